@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from atlas_bridge.analysis.lookup import Subject, find
 from atlas_bridge.model.errors import BridgeError
+from atlas_bridge.store import Store
 from atlas_bridge.store.graph import Graph
 
 
@@ -39,10 +40,10 @@ class Lineage:
         }
 
 
-def lineage(graph: Graph, name: str, *, up: bool, down: bool, depth: int | None) -> Lineage:
+def lineage(store: Store, name: str, *, up: bool, down: bool, depth: int | None) -> Lineage:
     if depth is not None and depth < 1:
         raise BridgeError("The depth must be 1 or more. Leave it out for no limit.")
-    subject = find(graph, name)
+    subject, graph = find(store.catalogue, name), store.graph
     return Lineage(
         subject,
         tuple(_walk(graph, subject, depth, upstream=True)) if up else (),

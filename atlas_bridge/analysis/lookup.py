@@ -7,7 +7,7 @@ from typing import NamedTuple
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.names import is_path
 from atlas_bridge.model.paths import Location, PathForm, fold
-from atlas_bridge.store.graph import Graph
+from atlas_bridge.store.catalogue import Catalogue
 
 _SHOWN = 8
 
@@ -26,13 +26,13 @@ class Subject(NamedTuple):
         return f"{table}.{self.column}@{connection}"
 
 
-def find(graph: Graph, name: str) -> Subject:
+def find(catalogue: Catalogue, name: str) -> Subject:
     """Leading parts, the connection, quotes and letter case may be left out where that leaves no doubt."""
-    names = graph.names()
+    names = catalogue.names()
     found = [Subject(dataset) for dataset in _datasets(names, name)]
     owners = [(dataset, column) for owner, column in _as_column(name) for dataset in _datasets(names, owner)]
     found = found or [
-        Subject(dataset, match) for dataset, column in owners for match in _columns(graph, dataset, column)
+        Subject(dataset, match) for dataset, column in owners for match in _columns(catalogue, dataset, column)
     ]
     if len(found) == 1:
         return found[0]
@@ -40,7 +40,7 @@ def find(graph: Graph, name: str) -> Subject:
         raise BridgeError(f"{name} could be any of these. Give more of its name:{_listed(map(str, found))}")
     if owners:
         dataset, column = owners[0]
-        columns = _column_names(graph, dataset)
+        columns = _column_names(catalogue, dataset)
         close = get_close_matches(column.lower(), columns, _SHOWN) or columns
         advice = f"Did you mean:{_listed(str(Subject(dataset, known)) for known in close)}"
         raise BridgeError(f"{dataset} has no column {column}. {advice if close else 'None of its columns is known.'}")
@@ -73,13 +73,13 @@ def _as_column(typed: str) -> list[tuple[str, str]]:
     return list(dict.fromkeys((owner, column) for owner, column in readings if owner and not _split(column)[1]))
 
 
-def _columns(graph: Graph, dataset: str, typed: str) -> list[str]:
-    columns = _column_names(graph, dataset)
+def _columns(catalogue: Catalogue, dataset: str, typed: str) -> list[str]:
+    columns = _column_names(catalogue, dataset)
     return [typed] if typed in columns else [column for column in columns if _plain(column) == _plain(typed)]
 
 
-def _column_names(graph: Graph, name: str) -> list[str]:
-    dataset = graph.dataset(name)
+def _column_names(catalogue: Catalogue, name: str) -> list[str]:
+    dataset = catalogue.dataset(name)
     return [column.name for column in dataset.columns] if dataset else []
 
 

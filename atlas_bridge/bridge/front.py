@@ -240,7 +240,7 @@ class Bridge:
     def lineage(self, name: str, *, up: bool = True, down: bool = True, depth: int | None = None) -> dict[str, Any]:
         """The edges upstream and downstream of a dataset or a column, nearest first."""
         with Store.open(self._workspace.store, "read") as store:
-            return lineage(store.graph, name, up=up, down=down, depth=depth).to_dict()
+            return lineage(store, name, up=up, down=down, depth=depth).to_dict()
 
     def check(self) -> list[dict[str, Any]]:
         """Test the store, each source and Atlas, changing nothing. Each result has `name`, `ok` and `message`."""

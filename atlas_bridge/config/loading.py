@@ -10,8 +10,10 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from atlas_bridge.config.atlas import AtlasSection
 from atlas_bridge.config.document import Document, Key, read_document
-from atlas_bridge.config.settings import AtlasSection, AwsSection, Section, Settings
+from atlas_bridge.config.settings import AwsSection, Settings
+from atlas_bridge.config.values import Section
 from atlas_bridge.model.errors import BridgeError
 
 FILE_NAME = "atlas-bridge.yml"

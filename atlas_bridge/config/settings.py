@@ -1,16 +1,17 @@
-"""Every setting of atlas-bridge.yml. The descriptions are the configuration reference in docs/."""
+"""The settings of atlas-bridge.yml. The descriptions are the configuration reference in docs/."""
 
-import os
 import re
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from atlas_bridge.config.atlas import AtlasSection
+from atlas_bridge.config.values import File, Location, Name, Section, Span, Texts, listed
 from atlas_bridge.model.errors import BridgeError
 
 _FILTERS = ("since", "until", "timezone", "users", "databases", "schemas", "keep_noise")
@@ -24,21 +25,6 @@ _SOURCE_KEYS = {  # by type: the keys that it needs, and those that it may have
     "declared": (("location",), ()),
     "transfers": (("location",), ("timezone", "folders")),
 }
-_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "": "minutes"}
-
-
-def _span(value: Any) -> Any:
-    if isinstance(value, timedelta):
-        return value
-    if match := re.fullmatch(r"(\d{1,6}) ?([smhd]?)", str(value)):
-        return timedelta(**{_UNITS[match[2]]: int(match[1])})
-    raise ValueError("write a span of time like 90s, 15m, 2h or 30d")
-
-
-def _name(value: str) -> str:
-    if not re.fullmatch(r"\w[\w.:-]*", value):
-        raise ValueError("a name has letters, digits, _, -, . and : only")
-    return value
 
 
 def split_address(address: str) -> tuple[str, int | None]:
@@ -69,57 +55,13 @@ def _timezone(value: str) -> str:
         raise ValueError("there is no such time zone. Write it like Europe/Amsterdam") from None
 
 
-def _beside_file(path: Path, info: ValidationInfo) -> Path:
-    """A relative path in the file is relative to the file."""
-    return Path((info.context or {}).get("folder", ""), os.path.expanduser(path))
-
-
-def _location(value: str, info: ValidationInfo) -> str:
-    if not value.strip():
-        raise ValueError("it is empty. Give s3://bucket/prefix, or a local file or folder")
-    return value if value == "-" or "://" in value else str(_beside_file(Path(value), info))
-
-
 def _url(value: str) -> str:
     if not re.match(r"\w+://", value):
         raise ValueError("write a URL, like ftp://files.example.com/ or s3://bucket/in/")
     return value
 
 
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
-Span = Annotated[timedelta, BeforeValidator(_span)]
-Name = Annotated[str, AfterValidator(_name)]
-File = Annotated[Path, AfterValidator(_beside_file)]
-Texts = Annotated[list[str], BeforeValidator(_listed)]
 KeyName = Literal["sql", "database", "schema", "session", "time", "user", "duration", "outcome", "id"]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True, use_attribute_docstrings=True)
-
-
-class AtlasSection(Section):
-    url: str | None = None
-    """Where to publish, such as `http://localhost:21000`. `ATLAS_URL`, `--atlas`."""
-    user: str | None = None
-    """`ATLAS_USER`."""
-    password: str | None = Field(default=None, repr=False)
-    """Write `${ATLAS_PASSWORD}`, or only set that variable."""
-    token: str | None = Field(default=None, repr=False)
-    """A bearer token, in place of user and password. `ATLAS_TOKEN`."""
-    ca_bundle: File | None = None
-    """The certificates of a private CA."""
-    timeout: float = Field(default=60, gt=0, le=86_400)
-    """Seconds to wait for a reply."""
-    batch_size: int = Field(default=25, gt=0)
-    """Entities in one request."""
-    namespace: Name = "primary"
-    """What follows `@` in the names of paths: the Hive hook's `atlas.metadata.namespace`."""
-    s3_scheme: Literal["s3", "s3a"] = "s3"
-    """How S3 paths start in Atlas. Use the scheme of your Hive tables' locations."""
 
 
 class AwsSection(Section):
@@ -136,7 +78,7 @@ class AwsSection(Section):
 
 
 class AliasesSection(Section):
-    addresses: Annotated[list[Annotated[str, AfterValidator(_address)]], BeforeValidator(_listed)] = Field(
+    addresses: Annotated[list[Annotated[str, AfterValidator(_address)]], BeforeValidator(listed)] = Field(
         default_factory=list
     )
     """Where jobs reach this database or these Kafka brokers: `host` or `host:port`."""
@@ -162,7 +104,7 @@ class ConnectionSection(Section):
     """The URLs of Snowflake stages whose CREATE STAGE is not in the log."""
     tables: File | None = None
     """A file of the tables' columns. `--tables`."""
-    tables_from: Annotated[list[Literal["atlas", "glue", "database"]], BeforeValidator(_listed)] = Field(
+    tables_from: Annotated[list[Literal["atlas", "glue", "database"]], BeforeValidator(listed)] = Field(
         default_factory=list
     )
     """Where else to learn columns: `atlas`, `glue`, or `database` (PostgreSQL or Redshift, through `dsn`)."""
@@ -192,7 +134,7 @@ class SourceSection(Section):
     """`queries`, `spark`, `openlineage`, `declared`, `transfers` read files; `redshift`, `athena` poll; `s3` scans."""
     connection: Name | None = None
     """The system that ran the statements. Required for query history."""
-    location: Annotated[str, AfterValidator(_location)] | None = None
+    location: Location | None = None
     """`s3://bucket/prefix`, or a file or folder."""
     format: str | None = None
     """Found from the bytes unless set. `--format`."""
@@ -228,9 +170,9 @@ class SourceSection(Section):
     """Which of Redshift's system tables to poll."""
     workgroups: Texts = Field(default_factory=list)
     """Athena's workgroups to poll; all unless set."""
-    inventory: Annotated[str, AfterValidator(_location)] | None = None
+    inventory: Location | None = None
     """S3 Inventory's folder, or a `manifest.json`, to scan in place of listing. `--inventory`."""
-    patterns: Annotated[list[re.Pattern[str]], BeforeValidator(_listed)] = Field(default_factory=list)
+    patterns: Annotated[list[re.Pattern[str]], BeforeValidator(listed)] = Field(default_factory=list)
     """Like `path_patterns`, and before them, but for this scan alone. `--pattern`."""
     include: Texts = Field(default_factory=list)
     """Scan only these prefixes or globs below the location. `--include`."""
@@ -259,7 +201,7 @@ class Settings(Section):
     """Statements this much older than the newest one are kept as daily counts only."""
     keep_literals: bool = False
     """Keep literals and comments in stored and published SQL. Credentials are removed all the same."""
-    path_patterns: Annotated[list[re.Pattern[str]], BeforeValidator(_listed)] = Field(default_factory=list)
+    path_patterns: Annotated[list[re.Pattern[str]], BeforeValidator(listed)] = Field(default_factory=list)
     """Regular expressions. A path that one matches belongs to the folder in which the match ends."""
     atlas: AtlasSection = AtlasSection()
     aws: AwsSection = AwsSection()

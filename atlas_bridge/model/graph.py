@@ -32,6 +32,7 @@ class ProcessKind(StrEnum):
     MOVEMENT = "movement"
     DECLARED = "declared"
     LINK = "link"  # derived by the store: a file and the folder that covers it, a table and its location
+    PULLED = "pulled"  # somebody else wrote it in Atlas
 
 
 class EdgeKind(StrEnum):

@@ -51,6 +51,15 @@ class Graph:
     def names(self) -> list[str]:
         return [name for (name,) in self._db.execute(f"SELECT name FROM dataset WHERE {_SHOWN} ORDER BY name")]
 
+    def kinds(self) -> dict[str, DatasetKind]:
+        rows = self._db.execute(
+            f"""SELECT name, coalesce((
+                    SELECT json_extract(facts, '$.kind') AS said FROM declared_dataset JOIN source ON source.id = source
+                    WHERE dataset = dataset.id AND said NOT NULL ORDER BY source.name DESC), kind)
+                FROM dataset WHERE {_SHOWN}"""
+        )
+        return {name: DatasetKind(kind) for name, kind in rows}
+
     def size(self) -> tuple[int, int, int]:
         """How many datasets, processes and column edges there are."""
         datasets, processes, edges = self._db.execute(
@@ -70,6 +79,10 @@ class Graph:
     def processes(self) -> Iterator[Process]:
         """Every process, by key, with the edges of all its statements."""
         return (self._process(*row) for row in self._db.execute("SELECT id, key, kind, job FROM process ORDER BY key"))
+
+    def process(self, key: str) -> Process | None:
+        row = self._db.execute("SELECT id, key, kind, job FROM process WHERE key = ?", (key,)).fetchone()
+        return self._process(*row) if row else None
 
     def processes_at(self, dataset: str, *, writing: bool) -> list[Process]:
         """The processes that write a dataset, or those that read it."""

@@ -11,7 +11,9 @@ from filelock import FileLock, Timeout
 
 from atlas_bridge.model.errors import BridgeError, StoreBusy
 from atlas_bridge.store import database
+from atlas_bridge.store.catalogue import Catalogue
 from atlas_bridge.store.graph import Graph
+from atlas_bridge.store.own_runs import OwnRuns
 from atlas_bridge.store.state import State
 from atlas_bridge.store.workload import Workload
 from atlas_bridge.store.writer import Writer
@@ -24,6 +26,8 @@ class Store:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self.graph = Graph(db)
+        self.catalogue = Catalogue(db)
+        self.own_runs = OwnRuns(db)
         self.workload = Workload(db)
 
     def writer(self, source: str) -> Writer:

@@ -1,0 +1,1 @@
+"""The catalogue as Iceberg tables, and SQL over them."""

@@ -1,0 +1,147 @@
+"""Reading the whole catalogue: our graph, joined by name with what was pulled from Atlas. Questions use this."""
+
+import json
+import sqlite3
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from heapq import merge
+from typing import NamedTuple
+
+from atlas_bridge.model.graph import Column, ColumnEdge, Dataset, DatasetKind, EdgeKind, Process, ProcessKind, Run
+from atlas_bridge.store.graph import Graph
+from atlas_bridge.store.notes import Notebook
+
+_ENDS = """
+    SELECT near.name, far.name, process.key FROM {near}
+    JOIN process_dataset a ON a.dataset = near.id AND a.output = :upstream
+    JOIN process_dataset b ON b.process = a.process AND b.output != :upstream
+    JOIN dataset far ON far.id = b.dataset JOIN process ON process.id = a.process
+    UNION ALL SELECT a.dataset, b.dataset, a.process FROM {pulled}
+    JOIN pulled_end b ON b.process = a.process AND b.output != :upstream WHERE a.output = :upstream"""
+_EDGES = """
+    SELECT key, source.name, source_column, target.name, target_column, edge.kind, max(expression) FROM edge
+    JOIN dataset source ON source.id = source_dataset JOIN dataset target ON target.id = target_dataset
+    JOIN statement ON statement.id = edge.statement JOIN process ON process.id = process
+    WHERE {ours} GROUP BY 1, 2, 3, 4, 5, 6
+    UNION ALL SELECT process, source_dataset, source_column, target_dataset, target_column, kind, max(expression)
+    FROM pulled_edge WHERE {pulled} GROUP BY 1, 2, 3, 4, 5, 6"""
+
+
+class Step(NamedTuple):
+    """Two datasets, and the key of a process between them."""
+
+    near: str
+    far: str
+    process: str
+
+
+class Flow(NamedTuple):
+    """A column edge with the key of its process. Filter, join, group_by and sort edges have no target column."""
+
+    process: str
+    source_dataset: str
+    source_column: str
+    target_dataset: str
+    target_column: str | None
+    kind: str  # an EdgeKind's value
+    expression: str | None
+
+
+class Catalogue:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._graph = Graph(db)
+        self.notes = Notebook(db)
+
+    def names(self) -> list[str]:
+        return sorted({*self._graph.names(), *self._pulled_kinds()})
+
+    def kinds(self) -> dict[str, DatasetKind]:
+        """Every dataset's kind, by name. Much cheaper than `datasets`."""
+        return dict(sorted((self._pulled_kinds() | self._graph.kinds()).items()))
+
+    def dataset(self, name: str) -> Dataset | None:
+        return self._with_pulled(name, self._graph.dataset(name))
+
+    def datasets(self) -> Iterator[Dataset]:
+        """Every dataset, by name."""
+        only_pulled = sorted(self._pulled_kinds().keys() - self._graph.names())
+        ours = ((dataset.name, dataset) for dataset in self._graph.datasets())
+        for name, dataset in merge(ours, ((name, None) for name in only_pulled), key=lambda pair: pair[0]):
+            if whole := self._with_pulled(name, dataset):
+                yield whole
+
+    def process(self, key: str) -> Process | None:
+        return self._graph.process(key) or next(self._pulled_processes("WHERE guid = ?", key), None)
+
+    def processes(self) -> Iterator[Process]:
+        yield from self._graph.processes()
+        yield from self._pulled_processes("ORDER BY guid")
+
+    def processes_at(self, dataset: str, *, writing: bool) -> list[Process]:
+        """The processes that write a dataset, or those that read it."""
+        clause = "WHERE guid IN (SELECT process FROM pulled_end WHERE dataset = ? AND output = ?)"
+        return [*self._graph.processes_at(dataset, writing=writing), *self._pulled_processes(clause, dataset, writing)]
+
+    def steps(self, datasets: Collection[str], *, upstream: bool) -> Iterator[Step]:
+        """One hop away from each of these datasets. A walk asks for a whole level at once."""
+        query = _ENDS.format(
+            near="json_each(:names) CROSS JOIN dataset near ON near.name = value",
+            pulled="json_each(:names) CROSS JOIN pulled_end a ON a.dataset = value",
+        )
+        return map(Step._make, self._db.execute(query, {"names": json.dumps(list(datasets)), "upstream": upstream}))
+
+    def all_steps(self) -> Iterator[Step]:
+        """Every input (near) with every output (far) of every process."""
+        query = _ENDS.format(near="dataset near", pulled="pulled_end a")
+        return map(Step._make, self._db.execute(query, {"upstream": False}))
+
+    def flows(self, dataset: str, column: str | None = None, *, incoming: bool) -> list[Flow]:
+        """The edges into a column or out of it; with no column, those of the whole dataset."""
+        end = "target" if incoming else "source"
+        narrower = "" if column is None else f" AND {end}_column = :column"
+        query = _EDGES.format(ours=f"{end}.name = :dataset{narrower}", pulled=f"{end}_dataset = :dataset{narrower}")
+        return list(map(Flow._make, self._db.execute(query, {"dataset": dataset, "column": column})))
+
+    def all_flows(self) -> Iterator[Flow]:
+        return map(Flow._make, self._db.execute(_EDGES.format(ours="true", pulled="true")))
+
+    def _pulled_kinds(self) -> dict[str, DatasetKind]:
+        rows = self._db.execute("SELECT dataset, kind FROM pulled WHERE column = '' AND NOT ours")
+        return {name: DatasetKind(kind) for name, kind in rows}
+
+    def _with_pulled(self, name: str, ours: Dataset | None) -> Dataset | None:
+        rows = self._db.execute(
+            "SELECT column, kind, data_type FROM pulled WHERE dataset = ? AND NOT ours ORDER BY position, column",
+            (name,),
+        ).fetchall()
+        kinds = [DatasetKind(kind) for column, kind, _ in rows if not column]
+        dataset = ours or (Dataset(name, kinds[0]) if kinds else None)
+        if dataset is None or not rows:
+            return dataset
+        types = dict(dataset.columns)
+        types |= {column: types.get(column) or type_ for column, _, type_ in rows if column}
+        same = len(types) == len(dataset.columns)
+        columns = tuple(map(Column._make, types.items()))
+        return replace(dataset, columns=columns, complete=dataset.complete and same, ordered=dataset.ordered and same)
+
+    def _pulled_processes(self, clause: str, *values: object) -> Iterator[Process]:
+        query = f"SELECT guid, name, operation, text, started, duration, user FROM pulled_process {clause}"
+        for guid, name, operation, text, started, duration, user in self._db.execute(query, values):
+            ends = self._db.execute("SELECT output, dataset FROM pulled_end WHERE process = ?", (guid,)).fetchall()
+            edges = self._db.execute(
+                """SELECT source_dataset, source_column, target_dataset, target_column, kind, max(expression)
+                   FROM pulled_edge WHERE process = ? GROUP BY 3, 4, 1, 2, 5""",
+                (guid,),
+            )
+            yield Process(
+                guid,
+                ProcessKind.PULLED,
+                name,
+                inputs=tuple(dataset for output, dataset in ends if not output),
+                outputs=tuple(dataset for output, dataset in ends if output),
+                edges=tuple(ColumnEdge(a, b, c, d, EdgeKind(kind), made) for a, b, c, d, kind, made in edges),
+                operation=operation,
+                text=text,
+                last_run=Run(started, duration, user) if started or user else None,
+            )

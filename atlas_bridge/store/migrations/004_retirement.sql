@@ -1,0 +1,2 @@
+-- retirement
+SELECT 1;

@@ -1,0 +1,2 @@
+-- renames
+SELECT 1;

@@ -1,0 +1,2 @@
+-- history
+SELECT 1;

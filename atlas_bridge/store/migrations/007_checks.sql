@@ -1,0 +1,2 @@
+-- checks
+SELECT 1;

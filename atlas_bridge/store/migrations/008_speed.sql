@@ -1,0 +1,2 @@
+-- speed
+SELECT 1;

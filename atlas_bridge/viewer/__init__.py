@@ -1,0 +1,1 @@
+"""The page that draws the graph, and its small server."""
