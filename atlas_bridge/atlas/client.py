@@ -3,57 +3,65 @@
 import logging
 import random
 import re
-from base64 import b64encode
 from collections.abc import Mapping
-from pathlib import Path
 from time import sleep
 from typing import Any, Self
 
 import requests
 from tenacity import RetryCallState, Retrying
-from urllib3.exceptions import ReadTimeoutError
 
-from atlas_bridge.atlas.errors import Forbidden, Refused, TimedOut, Unavailable
+from atlas_bridge.atlas.errors import Forbidden, LoginFailed, Refused, TimedOut, Unavailable
+from atlas_bridge.atlas.kerberos import Kerberos
+from atlas_bridge.atlas.logins import header_login
+from atlas_bridge.atlas.network import Network
+from atlas_bridge.atlas.servers import Servers
 from atlas_bridge.atlas.settings import AtlasSettings
 from atlas_bridge.model.errors import BridgeError
 
 Json = dict[str, Any]
 
-_CONNECT_SECONDS = 5
 _LONGEST_PAUSE = 30
 _FIRST_PAUSE = 0.25
 _PASSING_STATUSES = frozenset({408, 429, 502, 503, 504})
 _TYPE_LOCK = "ATLAS-500-00-005"
 _LONGEST_REASON = 400
 _LOGIN_PATH = re.compile(r"login|signin|sso\b|/o?auth", re.IGNORECASE)
+_LOGIN_PAGE = re.compile(r"password|\b(?:log|sign)[ -]?(?:in|on)\b|SAMLRequest", re.IGNORECASE)
 _ORIGIN = re.compile(r"(https?://)(?:[^/]*@)?([^/?#]+)")
 
 log = logging.getLogger(__name__)
 
 
-class _Session(requests.Session):
-    def get_redirect_target(self, resp: requests.Response) -> None:
-        """None is followed: the login goes to one address only."""
-
-
 class AtlasClient:
     def __init__(self, settings: AtlasSettings) -> None:
-        if settings.ca_bundle and not Path(settings.ca_bundle).exists():
-            raise BridgeError(f"The CA bundle {settings.ca_bundle} does not exist. Correct atlas.ca_bundle.")
         self.url = settings.url
         self._settings = settings
-        self._authorization = _authorization(settings)
+        self._network = Network(settings)
+        self._servers = Servers(settings, self._network)
+        self._login = Kerberos(settings) if settings.kerberos else header_login(settings)
+        self._authorization = ""  # as last sent
         self._has_answered = False
-        self._session = _Session()
-        self._session.auth = self._log_in
-        # Atlas asks for a CSRF token of any agent that looks like a browser.
-        self._session.headers.update({"User-Agent": "atlas-bridge", "Accept": "application/json"})
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *details: object) -> None:
-        self._session.close()
+        self._network.session.close()
+
+    @property
+    def server(self) -> str:
+        """The address in use, of those in `url`."""
+        return self._servers.current
+
+    def route(self) -> str:
+        """How the last call logged in and reached the server, in sentences."""
+        certificate, proxy = self._settings.client_cert, self._network.proxy_name(self.server)
+        parts = (
+            f"Login: {self._login.name}.",
+            f"Client certificate: {certificate}." if certificate else "",
+            f"Proxy: {proxy}." if proxy else "",
+        )
+        return " ".join(filter(None, parts))
 
     def version(self) -> str:
         """The server's version. It takes a login, so this also tests that."""
@@ -83,33 +91,37 @@ class AtlasClient:
         retrying = Retrying(
             retry=lambda state: state.attempt_number < attempts(_error(state)), wait=_pause, sleep=sleep
         )
-        return retrying(self._call_once, method, path, body, params)
+        return retrying(self._attempt, method, path, body, params)
 
     def not_atlas(self, sign: str) -> BridgeError:
         return BridgeError(
-            f"{self.url} does not answer like Apache Atlas: {sign}. Give the address of its UI, such as "
+            f"{self.server} does not answer like Apache Atlas: {sign}. Give the address of its UI, such as "
             "http://host:21000, or through Knox https://host:8443/gateway/TOPOLOGY/atlas."
         )
 
-    def _log_in(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
-        if self._authorization:
-            request.headers["Authorization"] = self._authorization
-        return request
+    def _attempt(self, method: str, path: str, body: object, params: Mapping[str, str] | None) -> Any:
+        try:
+            try:
+                return self._call_once(method, path, body, params)
+            except LoginFailed:
+                had_session = self._has_answered and bool(self._network.session.cookies)
+                if not self._login.renew() and not had_session:
+                    raise
+            self._network.session.cookies.clear()  # they belong to the login that has ended
+            return self._call_once(method, path, body, params)
+        except Unavailable as error:
+            self._servers.give_up()
+            if self.server != self.url:
+                error.args = (f"{error} The servers listed are {', '.join(self._settings.servers)}.",)
+            raise
 
     def _call_once(self, method: str, path: str, body: object, params: Mapping[str, str] | None) -> Any:
-        settings = self._settings
-        try:
-            response = self._session.request(
-                method,
-                f"{self.url}/api/atlas{path}",
-                params=params,
-                json=body,
-                timeout=(min(_CONNECT_SECONDS, settings.timeout), settings.timeout),
-                verify=str(settings.ca_bundle) if settings.ca_bundle else True,
-            )
-        except requests.RequestException as error:
-            raise self._transport_fault(error) from None
-        log.debug("%s %s: %s", method, path, response.status_code)
+        for _ in self._settings.servers:
+            response = self._send(method, path, body, params)
+            if not response.is_redirect or not self._servers.follow(response.headers["Location"]):
+                break
+        else:
+            raise Unavailable("The Atlas servers redirect to each other, as in a fail-over: try again later.")
         try:
             reply = response.json()
         except ValueError:
@@ -119,25 +131,19 @@ class AtlasClient:
         self._has_answered = True
         return reply
 
-    def _transport_fault(self, error: requests.RequestException) -> BridgeError:
-        if isinstance(error, requests.exceptions.SSLError) and not self._has_answered:
-            if "CERTIFICATE_VERIFY_FAILED" in str(error):
-                fix = "its certificate is not trusted for that name. For a private CA, set atlas.ca_bundle"
-            else:
-                fix = "TLS failed. Check atlas.ca_bundle, and that this port speaks https and not http"
-            return BridgeError(f"Atlas at {self.url} cannot be reached: {fix}.")
-        if isinstance(error, requests.ConnectTimeout):
-            return TimedOut(f"Atlas at {self.url} takes no connection. Check the address, and any firewall between.")
-        if isinstance(error, requests.Timeout) or any(isinstance(cause, ReadTimeoutError) for cause in error.args):
-            return TimedOut(
-                f"Atlas at {self.url} did not answer within {self._settings.timeout:g} s. "
-                "Check that it is healthy, or raise atlas.timeout."
+    def _send(self, method: str, path: str, body: object, params: Mapping[str, str] | None) -> requests.Response:
+        server, timeout = self._servers.choose(), self._settings.timeout
+        self._authorization = authorization = self._login.header(server)
+        try:
+            response = self._network.send(
+                server, method, path, timeout=timeout, body=body, params=params, authorization=authorization
             )
-        if isinstance(error, requests.exceptions.ProxyError):
-            return Unavailable(
-                f"The proxy for {self.url} cannot be reached. Check HTTPS_PROXY, HTTP_PROXY and NO_PROXY."
-            )
-        return Unavailable(f"Atlas at {self.url} cannot be reached. Check the address, and that Atlas is running.")
+        except requests.RequestException as error:
+            raise self._network.fault(server, error, self._has_answered) from None
+        log.debug("%s %s: %s", method, path, response.status_code)
+        if response.is_redirect and _is_login_page(response.headers["Location"]):
+            raise self._login_failed("sent us to a login page")
+        return response
 
     def _fault(self, response: requests.Response, reply: Json) -> BridgeError:
         status, code = response.status_code, reply.get("errorCode")
@@ -145,67 +151,61 @@ class AtlasClient:
         if status in _PASSING_STATUSES or code == _TYPE_LOCK:
             asked = response.headers.get("Retry-After", "")
             return Unavailable(
-                f"Atlas at {self.url} is not available ({reason}). It may be starting or overloaded: try again later.",
+                f"Atlas at {self.server} is not available ({reason}). It may be starting or overloaded: try again later.",
                 retry_after=int(asked) if asked.isdecimal() else 0,
             )
         if status == 401:
             return self._login_failed("refused the login")
+        if status == 407:
+            return self._network.proxy_refusal(self.server)
         if status == 403:
             return Forbidden(
-                f"Atlas at {self.url} denied access: {reason}. Ask its admin for the rights to read types, to read, "
+                f"Atlas at {self.server} denied access: {reason}. Ask its admin for the rights to read types, to read, "
                 "create and update entities and to add relationships, or log in as another user."
             )
         if 300 <= status < 400:
             return self._redirected(response.headers.get("Location", ""))
         if status < 300:
-            if "password" in response.text.lower():
+            if _LOGIN_PAGE.search(response.text):
                 return self._login_failed("answered with a login page")
             return self.not_atlas("its reply is not JSON")
         if code:
-            return Refused(self.url, f"{reason} ({code})", str(code))
+            return Refused(self.server, f"{reason} ({code})", str(code))
         if status == 500:
-            return Refused(self.url, "HTTP 500, with no reason given. Atlas's application.log has it")
+            return Refused(self.server, "HTTP 500, with no reason given. Atlas's application.log has it")
         if self._has_answered:  # such as a gateway's limit on size
-            return Refused(self.url, reason, f"HTTP {status}")
+            return Refused(self.server, reason, f"HTTP {status}")
         return self.not_atlas(f"its API answers HTTP {status}")
 
     def _redirected(self, location: str) -> BridgeError:
-        if _LOGIN_PATH.search(location.partition("?")[0]):
-            return self._login_failed("sent us to a login page")
         origin = _ORIGIN.match(location)
         if not origin:
             return self.not_atlas("its API redirects to another page")
         return BridgeError(
-            f"{self.url} redirects to {origin[1]}{origin[2]}, where we do not send the login. "
-            "If that is the active Atlas server, give its address."
+            f"{self.server} redirects to {origin[1]}{self._quotable(origin[2])}, where we do not send the login. "
+            "If that is the active Atlas server, give its address, or list all the servers in atlas.url."
         )
 
     def _login_failed(self, how: str) -> BridgeError:
-        if self._settings.token:
-            fix = "Check ATLAS_TOKEN, which may have expired"
-        elif self._settings.user and self._settings.password:
-            fix = f"Check ATLAS_USER ({self._settings.user}) and ATLAS_PASSWORD"
-        else:
-            fix = "Set ATLAS_USER and ATLAS_PASSWORD, or ATLAS_TOKEN"
-        return BridgeError(f"Atlas at {self.url} {how}. {fix}.")
+        return LoginFailed(f"Atlas at {self.server} {how}. {self._login.fix}.")
 
     def _quotable(self, said: object) -> str:
         """What a server said, on one short line. A gateway may repeat the request's headers."""
         text, settings = str(said), self._settings
-        for secret in (self._authorization.partition(" ")[2], settings.password):
+        for secret in (
+            self._authorization.partition(" ")[2],
+            settings.password,
+            self._network.proxy_password(self.server),
+        ):
             if secret and secret != settings.user:
                 text = text.replace(secret, "***")
         return " ".join(text.split())[:_LONGEST_REASON].rstrip(".")
 
 
-def _authorization(settings: AtlasSettings) -> str:
-    if token := (settings.token or "").strip():
-        if not (token.isascii() and token.isprintable()):
-            raise BridgeError("The Atlas token holds a line break or another character that no token has. Check it.")
-        return f"Bearer {token}"
-    if settings.user and settings.password:
-        return "Basic " + b64encode(f"{settings.user}:{settings.password}".encode(errors="surrogateescape")).decode()
-    return ""
+def _is_login_page(location: str) -> bool:
+    """A passive Atlas redirects to the API of another, whatever its host is called."""
+    page = location.partition("?")[0]
+    return "/api/atlas/" not in page and _LOGIN_PATH.search(page) is not None
 
 
 def _error(state: RetryCallState) -> BaseException | None:

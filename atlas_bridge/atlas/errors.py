@@ -15,6 +15,10 @@ class TimedOut(Unavailable):
     """No reply came in time. Atlas may still do the work."""
 
 
+class LoginFailed(BridgeError):
+    """Atlas, or a gateway before it, did not take the login."""
+
+
 class Forbidden(BridgeError):
     """The user lacks a right."""
 

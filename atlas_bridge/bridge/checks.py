@@ -64,7 +64,8 @@ def _login(atlas: Callable[[], AtlasSettings | None]) -> str:
     if settings is None:
         return "None is configured, so lineage is only kept in the store."
     with AtlasClient(settings) as client:
-        return f"Logged in to {settings.url}, version {client.version()}."
+        version = client.version()
+        return f"Logged in to {client.server}, version {version}. {client.route()}"
 
 
 def _typedefs(settings: AtlasSettings) -> str:

@@ -11,4 +11,4 @@ def atlas_settings(config: Config, url: str | None) -> AtlasSettings | None:
     if not section.url:
         return None
     hive = {name: found.hive for name, found in config.settings.connections.items() if found.hive}
-    return AtlasSettings(**section.model_dump(), hive=hive)
+    return AtlasSettings(**dict(section), hive=hive)

@@ -1,5 +1,6 @@
 """The options that several commands share, and what every command does about errors."""
 
+import gc
 from collections.abc import Callable
 from typing import Any
 
@@ -9,10 +10,14 @@ from atlas_bridge.cli import terminal
 from atlas_bridge.model.errors import BridgeError
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+# Our work makes millions of small objects and few cycles. By default, collecting takes a fifth of its time.
+_YOUNG_OBJECTS = 500_000
 
 config = click.option("-c", "--config", metavar="FILE", help="The configuration. [default: atlas-bridge.yml, if any]")
 store = click.option("--store", metavar="DIR", help="The store's folder. [default: .atlas-bridge]")
-atlas = click.option("--atlas", metavar="URL", help="Log in with ATLAS_USER and ATLAS_PASSWORD, or ATLAS_TOKEN.")
+atlas = click.option(
+    "--atlas", metavar="URL", help="Or URL,URL for HA. Log in with ATLAS_USER and ATLAS_PASSWORD, or ATLAS_TOKEN."
+)
 dry_run = click.option("--dry-run", is_flag=True, help="Show what would be done; store and send nothing.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 strict = click.option("--strict", is_flag=True, help="Exit with 1 on warnings too.")
@@ -43,6 +48,7 @@ class Command(click.Command):
     """A command that cannot run ends with one message and status 2."""
 
     def invoke(self, ctx: click.Context) -> Any:
+        gc.set_threshold(_YOUNG_OBJECTS)
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:

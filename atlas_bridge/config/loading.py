@@ -18,7 +18,8 @@ from atlas_bridge.model.errors import BridgeError
 
 FILE_NAME = "atlas-bridge.yml"
 S = TypeVar("S", bound=Section)
-_ATLAS_VARIABLES = {name: (f"ATLAS_{name.upper()}",) for name in ("url", "user", "password", "token")}
+_ATLAS_VARIABLES = {name: (f"ATLAS_{name.upper()}",) for name in ("url", "user", "password", "token", "token_file")}
+_NO_LOGIN: dict[str, Any] = {"token": None, "token_file": None, "token_command": [], "kerberos": False}
 _AWS_VARIABLES = {"region": ("AWS_REGION", "AWS_DEFAULT_REGION"), "profile": ("AWS_PROFILE",)}
 
 
@@ -30,11 +31,13 @@ class Config:
     def require(self, *section: str, unless: Mapping[str, object] = {}) -> None:
         """Refuse a section that uses an unset variable. Work that does not need the section is not held up by it."""
         for key, variable in self.document.unset.items() if self.document else ():
-            if key[: len(section)] == section and key[-1] not in unless:
+            if key[: len(section)] == section and not unless.keys() & key[len(section) :]:
                 raise BridgeError(_unset(self.document, key, variable))
 
     def atlas(self, url: str | None) -> AtlasSection:
-        given = _environment(_ATLAS_VARIABLES) | ({"url": url} if url else {})
+        given: dict[str, Any] = _environment(_ATLAS_VARIABLES) | ({"url": url} if url else {})
+        if given.keys() & {"token", "token_file"}:  # it takes the place of the file's login, whichever that is
+            given = _NO_LOGIN | given
         atlas = self.settings.atlas.model_copy(update=given)
         if atlas.url:
             self.require("atlas", unless=given)

@@ -8,7 +8,7 @@ store: .atlas-bridge  # the graph, and what has been read and published
 # atlas:
 #   url: http://localhost:21000
 #   user: admin
-#   password: ${ATLAS_PASSWORD}
+#   password: ${ATLAS_PASSWORD}  # or token_file, token_command, kerberos, client_cert: see docs/logins.md
 #   namespace: primary  # with s3_scheme: how your Hive hook names paths, if you have one
 #   s3_scheme: s3
 

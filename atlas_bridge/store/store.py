@@ -13,6 +13,7 @@ from atlas_bridge.model.errors import BridgeError, StoreBusy
 from atlas_bridge.store import database
 from atlas_bridge.store.catalogue import Catalogue
 from atlas_bridge.store.graph import Graph
+from atlas_bridge.store.ledgers import ledger
 from atlas_bridge.store.own_runs import OwnRuns
 from atlas_bridge.store.state import State
 from atlas_bridge.store.workload import Workload
@@ -36,7 +37,7 @@ class Store:
 
     def ledger(self, atlas: str) -> State:
         """The publisher's notes on what one Atlas has accepted."""
-        return State(self._db, f"atlas:{atlas}")
+        return ledger(self._db, atlas)
 
     @staticmethod
     def exists(folder: Path) -> bool:
