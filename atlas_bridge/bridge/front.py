@@ -64,8 +64,7 @@ class Bridge:
     ) -> Report:
         """Mine the query logs at a location that are new since the last run, and publish if there is an Atlas.
 
-        The arguments mean what the settings of those names mean in atlas-bridge.yml. `workers` is the most parser
-        processes to use; one is used today.
+        The arguments mean what the settings of those names mean in atlas-bridge.yml.
         """
         if workers is not None and workers < 1:
             raise BridgeError("The number of workers must be 1 or more.")
@@ -86,6 +85,7 @@ class Bridge:
             databases=databases,
             schemas=schemas,
             keep_noise=keep_noise,
+            workers=workers,
         )
         configured = self._workspace.config.settings.connections.get(connection)
         given = {connection: amended(ConnectionSection, configured, dialect=dialect, tables=tables)}

@@ -11,7 +11,7 @@ from atlas_bridge.model.identifiers import spell_dotted, spell_reported
 from atlas_bridge.model.names import Connection, split_table
 from atlas_bridge.model.naming import Naming
 from atlas_bridge.model.problems import Problems
-from atlas_bridge.sources.aws import AwsSettings
+from atlas_bridge.sources.aws_settings import AwsSettings
 from atlas_bridge.sources.locations import Files, files_at
 from atlas_bridge.sources.schemas.declared import Declared
 from atlas_bridge.sources.schemas.file import read_tables

@@ -9,7 +9,7 @@ from atlas_bridge.bridge.surroundings import Surroundings
 from atlas_bridge.config.settings import SourceSection
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.problems import Problems
-from atlas_bridge.sources.aws import AwsSettings
+from atlas_bridge.sources.aws_settings import AwsSettings
 from atlas_bridge.sources.base import Source, Work
 from atlas_bridge.sources.ingest.base import Context
 from atlas_bridge.sources.ingest.source import IngestSource
@@ -19,6 +19,7 @@ from atlas_bridge.sources.queries.job import Job
 from atlas_bridge.sources.queries.miner import QuerySource
 from atlas_bridge.sources.queries.selection import Names, Selection
 from atlas_bridge.sources.queries.times import parse_time
+from atlas_bridge.sql.session.workers import Workers
 
 
 class Wiring:
@@ -98,6 +99,7 @@ class Wiring:
             keep_literals=settings.keep_literals,
             assume_column_names=connection.assume_column_names,
             refresh=refresh,
+            scouts=partial(Workers, source.workers) if source.workers > 1 else None,
         )
 
     def _feed(self, connection: str) -> Feed:

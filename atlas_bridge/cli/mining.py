@@ -43,7 +43,7 @@ def _pairs(_context: click.Context, option: click.Parameter, pairs: tuple[str, .
 @click.option("--databases", metavar="PATTERN", multiple=True, help="Only lineage into these databases.")
 @click.option("--schemas", metavar="PATTERN", multiple=True, help="Only lineage into these schemas.")
 @click.option("--keep-noise", is_flag=True, help="Also take what the system runs for itself.")
-@click.option("--workers", type=int, metavar="N", help="The most parser processes to use. One is used today.")
+@click.option("--workers", type=int, metavar="N", help="Parse in up to N processes. [default: 1]")
 @options.aws
 @_adding
 def mine(config: str | None, store: str | None, atlas: str | None, strict: bool, as_json: bool, **given: Any) -> None:

@@ -14,11 +14,11 @@ from atlas_bridge.config.atlas import AtlasSection
 from atlas_bridge.config.values import File, Location, Name, Section, Span, Texts, listed
 from atlas_bridge.model.errors import BridgeError
 
-_FILTERS = ("since", "until", "timezone", "users", "databases", "schemas", "keep_noise")
+_MINING = ("since", "until", "timezone", "users", "databases", "schemas", "keep_noise", "workers")
 _SOURCE_KEYS = {  # by type: the keys that it needs, and those that it may have
-    "queries": (("connection", "location"), ("format", "keys", "duration_unit", "log_line_prefix", *_FILTERS)),
-    "redshift": (("connection",), ("look_back", "views", *_FILTERS)),
-    "athena": (("connection",), ("look_back", "workgroups", *_FILTERS)),
+    "queries": (("connection", "location"), ("format", "keys", "duration_unit", "log_line_prefix", *_MINING)),
+    "redshift": (("connection",), ("look_back", "views", *_MINING)),
+    "athena": (("connection",), ("look_back", "workgroups", *_MINING)),
     "spark": (("location",), ()),
     "s3": (("location",), ("inventory", "patterns", "include", "exclude", "objects", "max_datasets")),
     "openlineage": (("location",), ()),
@@ -160,6 +160,8 @@ class SourceSection(Section):
     """Only lineage into tables of these schemas. Patterns, likewise."""
     keep_noise: bool = False
     """Also take what the system runs for itself, and reads of system tables."""
+    workers: int = Field(default=1, gt=0)
+    """Processes that parse, at most one for each core. More help where few statements repeat. `--workers`."""
     aws: AwsSection = AwsSection()
     """Overrides the top-level `aws` for this source."""
     every: Span = Field(default=timedelta(minutes=15), gt=timedelta(0))

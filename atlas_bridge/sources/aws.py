@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 import boto3
@@ -13,6 +12,7 @@ from botocore.config import Config
 from botocore.parsers import ResponseParserError
 
 from atlas_bridge.model.errors import BridgeError
+from atlas_bridge.sources.aws_settings import AwsSettings
 
 _BAD_KEYS = "AWS refused the credentials. Check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or the profile"
 _BAD_TOKEN = "AWS refused the session token. Renew or unset AWS_SESSION_TOKEN"
@@ -35,17 +35,6 @@ _CAUSES = {
     "AuthorizationHeaderMalformed": _OTHER_REGION,
 }
 AWS_ERRORS = (exceptions.BotoCoreError, exceptions.ClientError, ResponseParserError)
-
-
-@dataclass(frozen=True)
-class AwsSettings:
-    """What is None is left to boto3's usual search."""
-
-    region: str | None = None
-    endpoint: str | None = None
-    profile: str | None = None
-    role_arn: str | None = None
-    external_id: str | None = None
 
 
 def client(service: Any, settings: AwsSettings) -> Any:

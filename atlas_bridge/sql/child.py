@@ -2,6 +2,7 @@
 
 They exchange pickles over the child's standard input and output. First the time limit goes in, and what went wrong in
 starting comes out, if anything did. Then for each statement come questions and their answers, and last an `Analysis`.
+A scout is sent pickles instead, and sends one back (see session/scout.py).
 """
 
 import os
@@ -63,6 +64,8 @@ class Child:
             )
         except OSError as error:
             raise _cannot_start(error.strerror or "no reason given") from error
+        if sys.platform == "linux":
+            _widen(self._process)
         self._finalizer = weakref.finalize(self, _end, self._process, os.getpid())
         self._watchdog = _Watchdog(self._process)
         try:
@@ -75,6 +78,15 @@ class Child:
 
     def close(self) -> None:
         self._finalizer()
+
+    def kill(self) -> None:
+        """From any thread. The one that is waiting for the child then gets `Died`."""
+        self._process.kill()
+
+    def explore(self, briefing: bytes | None, errand: bytes) -> bytes:
+        """Raises `Died`."""
+        found: bytes = self._exchange((briefing, errand), self._patience)
+        return found
 
     def analyse(self, sql: str, env: Env) -> Analysis:
         """Raises `Died`."""
@@ -100,6 +112,15 @@ class Child:
             raise Died(timed_out=is_spent or self._watchdog.has_killed) from None
         finally:
             self._watchdog.ticks = None
+
+
+def _widen(process: "subprocess.Popen[bytes]") -> None:
+    """With room in its pipes for a whole stretch, a scout need not wait for a parent that is busy."""
+    import fcntl
+
+    for pipe in filter(None, (process.stdin, process.stdout)):
+        with suppress(OSError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
 
 
 def _end(process: "subprocess.Popen[bytes]", owner: int) -> None:

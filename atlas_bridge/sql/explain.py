@@ -13,6 +13,7 @@ from atlas_bridge.sql.catalog import Catalog
 from atlas_bridge.sql.dialects import check_dialect
 from atlas_bridge.sql.effects import Place, Relation
 from atlas_bridge.sql.facts import Defined, Dropped, Fact, Flowed, Undone
+from atlas_bridge.sql.guard import Guard
 from atlas_bridge.sql.session import Replayer
 from atlas_bridge.sql.session.folding import copy_of
 from atlas_bridge.sql.session.interpreter import Trace
@@ -61,8 +62,10 @@ def explain(
 def explain_with(catalog: Catalog, sql: str, dialect: str, database: str | None, schema: str | None) -> Explanation:
     database, schema = (spell_reported(name, dialect) if name else None for name in (database, schema))
     trace = Trace()
-    with Replayer(dialect, catalog, database=database, schema=schema, eager=False, trace=trace) as replayer:
-        step = replayer.run(sql, session=None, database=None, schema=None, time=None, ticket=())
+    with Replayer(
+        dialect, catalog, database=database, schema=schema, guard=Guard(eager=False), trace=trace
+    ) as replayer:
+        step = replayer.run(replayer.keyed(sql), session=None, database=None, schema=None, time=None, ticket=())
         unread = [(visible(name), temp) for name, temp in replayer.temps().items() if name not in trace.read]
     results: list[tuple[Place | None, Relation]] = [(None, rows) for rows in trace.selects]
     results += _written(step.facts)

@@ -45,9 +45,9 @@ class Guard:
 
             with suppress(Exception):  # the child has a deeper stack, and tells a fault of ours from one of `env`
                 return analyse(sql, env)
-        return self._in_child(sql, env)
+        return self.in_child(sql, env)
 
-    def _in_child(self, sql: str, env: Env) -> Analysis:
+    def in_child(self, sql: str, env: Env) -> Analysis:
         is_new = self._child is None
         self._child = self._child or Child(self._seconds)
         try:
@@ -57,7 +57,7 @@ class Guard:
             if death.timed_out:
                 return _refused(limits.too_slow(self._seconds))
             # An older child may have been killed from outside, which is no fault of this statement.
-            return _refused(_CRASHED) if is_new else self._in_child(sql, env)
+            return _refused(_CRASHED) if is_new else self.in_child(sql, env)
         except BaseException:
             self.close()  # it is in the middle of a statement
             raise

@@ -4,6 +4,8 @@ import dataclasses
 import json
 from collections.abc import Mapping
 from enum import Enum
+from functools import cache
+from json.encoder import encode_basestring_ascii
 from typing import Any, TypeVar
 
 from atlas_bridge.model.errors import BridgeError
@@ -23,8 +25,9 @@ class Codec:
         self._types = {kind.__name__: kind for kind in types}
         self._collections: dict[str, type] = {kind.__name__: kind for kind in (tuple, list, frozenset, dict)}
 
-    def dumps(self, value: object) -> str:
-        return json.dumps({"version": VERSION, "value": _encode(value)}, separators=(",", ":"))
+    def dumps(self, value: object, done: dict[int, str] | None = None) -> str:
+        """`done` remembers the texts of parts by their id, for values that share parts and are all kept alive."""
+        return f'{{"version":{VERSION},"value":{_encode(value, {} if done is None else done)}}}'
 
     def loads(self, text: str) -> Any:
         try:
@@ -46,18 +49,33 @@ class Codec:
         return self._types[value[0]](*members)
 
 
-def _encode(value: Any) -> Any:
+def _encode(value: Any, done: dict[int, str]) -> str:
+    kind = type(value)
+    if kind is str:
+        return encode_basestring_ascii(value)
+    if value is None:
+        return "null"
+    if id(value) in done:
+        return done[id(value)]
     if isinstance(value, Enum):
-        members = [value.value]
-    elif value is None or isinstance(value, str | int | float):
-        return value
-    elif dataclasses.is_dataclass(value):
-        members = [_encode(getattr(value, field.name)) for field in dataclasses.fields(value) if field.init]
+        members = [json.dumps(value.value)]
+    elif isinstance(value, int | float):
+        return str(value) if kind is int else json.dumps(value)
+    elif isinstance(value, tuple | list):
+        members = [_encode(member, done) for member in value]
     elif isinstance(value, frozenset):
-        members = sorted(map(_encode, value), key=str)
+        members = sorted([_encode(member, done) for member in value])
+    elif isinstance(value, dict):
+        members = [f'["tuple",{_encode(key, done)},{_encode(member, done)}]' for key, member in value.items()]
     else:
-        members = [_encode(member) for member in (value.items() if isinstance(value, dict) else value)]
-    return [type(value).__name__, *members]
+        members = [_encode(getattr(value, name), done) for name in _saved_fields(kind)]
+    text = done[id(value)] = ",".join([f'["{kind.__name__}"', *members]) + "]"
+    return text
+
+
+@cache
+def _saved_fields(kind: Any) -> list[str]:
+    return [field.name for field in dataclasses.fields(kind) if field.init]
 
 
 class Saved(dict[str, V]):
@@ -81,9 +99,19 @@ class Saved(dict[str, V]):
         if not self._was_saved.setdefault(key, True):
             del self._was_saved[key]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Saved, (self._prefix[:-1], self._codec, {}), None, None, iter(self.items())
+
+    def reset(self, values: Mapping[str, V]) -> None:
+        """Hold these values, as if they were saved."""
+        self.clear()
+        self.update(values)
+        self._was_saved = {}
+
     def changes(self) -> dict[str, str | None]:
         changed, self._was_saved = self._was_saved, {}
-        return {self._prefix + key: self._codec.dumps(self[key]) if key in self else None for key in changed}
+        done: dict[int, str] = {}
+        return {self._prefix + key: self._codec.dumps(self[key], done) if key in self else None for key in changed}
 
 
 def assign(store: dict[str, V], key: str, value: V | None) -> None:

@@ -1,6 +1,7 @@
 """The child process that analyses statements. child.py starts it, and describes what they say to each other."""
 
 import ctypes
+import gc
 import os
 import pickle
 import signal
@@ -16,9 +17,11 @@ from atlas_bridge.model.paths import Location
 from atlas_bridge.model.problems import Problem
 from atlas_bridge.sql import limits
 from atlas_bridge.sql.effects import Analysis, Env, Parts, StatementType, Table
+from atlas_bridge.sql.guard import Guard
 
 _STACK_BYTES = 255 * 1024**2  # the most that Windows gives. Only what is used takes memory
 _MAX_FRAMES = 100_000
+_YOUNG_OBJECTS = 20_000  # enough for the trees of several statements, so that most are dead when first looked at
 _PR_SET_PDEATHSIG = 1
 
 
@@ -66,6 +69,7 @@ class _RemoteEnv:
 
 
 def main() -> None:
+    gc.disable()  # nothing that is imported is garbage
     channel = _Channel()
     _confine()
     seconds = channel.receive()
@@ -74,9 +78,12 @@ def main() -> None:
     except ImportError as error:
         channel.exchange(str(error))
         return
+    gc.freeze()
+    gc.set_threshold(_YOUNG_OBJECTS)
+    gc.enable()
     sys.setrecursionlimit(_MAX_FRAMES)
     threading.stack_size(_STACK_BYTES)  # the main thread's stack cannot be chosen
-    thread = threading.Thread(target=_serve, args=(channel, analyse, seconds))
+    thread = threading.Thread(target=_serve, args=(channel, _Confined(analyse, seconds)))
     thread.start()
     thread.join()
 
@@ -95,17 +102,35 @@ def _confine() -> None:
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
-def _serve(channel: _Channel, analyse: Callable[[str, Env], Analysis], seconds: float) -> None:
-    analysis = None
-    while True:
-        sql, dialect = channel.exchange(analysis)
+class _Confined(Guard):
+    """The guard of a process that may die."""
+
+    def __init__(self, analyse: Callable[[str, Env], Analysis], seconds: float) -> None:
+        super().__init__(seconds=seconds)
+        self._analyse = analyse
+
+    def in_child(self, sql: str, env: Env) -> Analysis:
         if sys.platform != "win32":
             # The signal ends the process. A handler would never run while compiled code does.
-            signal.setitimer(signal.ITIMER_PROF, seconds)
+            signal.setitimer(signal.ITIMER_PROF, self._seconds)
         try:
-            analysis = analyse(sql, _RemoteEnv(channel, dialect))
+            return self._analyse(sql, env)
         except Exception as error:
-            analysis = Analysis(StatementType.OTHER, problems=(_problem(error),))
+            return Analysis(StatementType.OTHER, problems=(_problem(error),))
+
+
+def _serve(channel: _Channel, guard: _Confined) -> None:
+    reply: object = None
+    while True:
+        first, second = channel.exchange(reply)
+        if isinstance(first, str):
+            reply = guard.in_child(first, _RemoteEnv(channel, second))
+            continue
+        from atlas_bridge.sql.session.scout import Scout
+
+        if first:
+            scout = Scout(pickle.loads(first), guard)
+        reply = pickle.dumps(scout.explore(*pickle.loads(second)), pickle.HIGHEST_PROTOCOL)
 
 
 def _problem(error: Exception) -> Problem:

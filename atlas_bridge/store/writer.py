@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from atlas_bridge.model.declared import Declaration
@@ -33,6 +34,11 @@ from atlas_bridge.store.state import State
 from atlas_bridge.store.workload import add_query
 
 _GRAPH_RECORDS = (Ran, Attempted, Declaration, Described, Scanned, Removed, Withdrawn, Reopened)
+# Python's sqlite3 is slow to bind None and enums, and to run a statement for each row.
+_NULL = ""
+_WORDS = {outcome: outcome.value for outcome in Outcome}
+_HISTORY_ROW = "(?, ?, ?, nullif(?, ''), nullif(?, ''), nullif(?, ''), ?)"
+_HISTORY_VALUES = 7 * 140
 
 
 class Writer:
@@ -61,8 +67,7 @@ class Writer:
         """Commit the records, all or none."""
         with transaction(self._db):
             batch = _Batch(self._db, self._source)
-            for record in records:
-                batch.add(record)
+            batch.add_all(records)
             batch.finish()
 
 
@@ -78,16 +83,28 @@ class _Batch:
         self._objects: dict[str, tuple[int, int | None]] = {}
         self._runs: list[tuple[int, int]] = []
         self._last_runs: dict[int, tuple[int, Run, Statement]] = {}
-        self._seen: list[tuple[int, int]] = []
-        self._history: list[tuple[object, ...]] = []
+        self._seen: defaultdict[int, list[int]] = defaultdict(list)
+        self._history: list[int | str] = []  # the values of all its rows
         self._failed: list[int] = []
         self._graph_changed = False
 
-    def add(self, record: Record) -> None:
+    def add_all(self, records: Iterable[Record]) -> None:
+        queries, objects, history = self._queries, self._objects, self._history
+        for record in records:
+            if not isinstance(record, Logged):
+                self._add(record)
+                continue
+            query, key, (started, duration, user, outcome), name = record
+            query_id = queries.get(query) or queries.setdefault(query, add_query(self._db, query))
+            object_id, rolled_up_before = objects.get(name) or self._object(name)
+            self._seen[object_id].append(key)
+            if rolled_up_before is None or started is None or started >= rolled_up_before:
+                started_, duration_ = _NULL if started is None else started, _NULL if duration is None else duration
+                history += (key, object_id, query_id, started_, duration_, user or _NULL, _WORDS[outcome])
+
+    def _add(self, record: Record) -> None:
         db = self._db
         match record:
-            case Logged():
-                self._log(record)
             case Ran():
                 self._run(record)
             case Attempted():
@@ -120,8 +137,7 @@ class _Batch:
 
     def finish(self) -> None:
         self._flush_runs()
-        self._db.executemany("INSERT INTO seen VALUES (?, ?)", sorted(self._seen))
-        self._db.executemany("INSERT INTO history VALUES (?, ?, ?, ?, ?, ?, ?)", self._history)
+        self._flush_history()
         if self._failed:
             self._fail(self._failed)
         if self._graph_changed or self._failed:
@@ -129,13 +145,14 @@ class _Batch:
             links.derive(self._db)
             merge.sweep(self._db)
 
-    def _log(self, record: Logged) -> None:
-        query, key, (started, duration, user, outcome), name = record
-        query_id = self._queries.get(query) or self._queries.setdefault(query, add_query(self._db, query))
-        object_id, rolled_up_before = self._objects.get(name) or self._object(name)
-        self._seen.append((key, object_id))
-        if rolled_up_before is None or started is None or started >= rolled_up_before:
-            self._history.append((key, object_id, query_id, started, duration, user, outcome.value))
+    def _flush_history(self) -> None:
+        for object_id, keys in self._seen.items():
+            self._db.execute(
+                "INSERT INTO seen SELECT value, ? FROM json_each(?)", (object_id, json.dumps(sorted(keys)))
+            )
+        for start in range(0, len(self._history), _HISTORY_VALUES):
+            values = self._history[start : start + _HISTORY_VALUES]
+            self._db.execute("INSERT INTO history VALUES " + ", ".join([_HISTORY_ROW] * (len(values) // 7)), values)
 
     def _run(self, record: Ran) -> None:
         statement, key, run = record

@@ -9,13 +9,14 @@ from urllib3.exceptions import HTTPError
 
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.sources import aws
+from atlas_bridge.sources.aws_settings import AwsSettings
 from atlas_bridge.sources.locations.base import Listed
 
 _RESUMES = 3
 
 
 class S3Files:
-    def __init__(self, bucket: str, prefix: str, settings: aws.AwsSettings) -> None:
+    def __init__(self, bucket: str, prefix: str, settings: AwsSettings) -> None:
         if not bucket or "@" in bucket:
             raise BridgeError("Write an S3 location as s3://bucket/prefix, with no credentials in it.")
         self._bucket, self._prefix = bucket, prefix

@@ -21,7 +21,7 @@ class Entry(NamedTuple):
     schema: str | None = None
     session: str | None = None
     id: str | None = None
-    started: int | None = None  # milliseconds since 1970, UTC
+    started: int | None = None  # milliseconds since 1970, UTC. This and the rest are the fields of a Run
     duration: int | None = None  # milliseconds
     user: str | None = None
     outcome: Outcome = Outcome.UNKNOWN

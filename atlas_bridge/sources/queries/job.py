@@ -9,6 +9,7 @@ from atlas_bridge.sources.queries.entries import ReadOptions
 from atlas_bridge.sources.queries.feeds import Feed
 from atlas_bridge.sources.queries.selection import Selection
 from atlas_bridge.sources.schemas.declared import Declared
+from atlas_bridge.sql.session.scout import Scouts
 
 
 @dataclass(frozen=True)
@@ -26,3 +27,4 @@ class Job:
     keep_literals: bool = False
     assume_column_names: bool = True
     refresh: bool = False
+    scouts: Callable[[], Scouts] | None = None  # that parse ahead

@@ -1,8 +1,11 @@
 """Replaying staged entries, each once, into batches of records."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
+from functools import lru_cache
 
 from atlas_bridge.model.graph import Dataset, Outcome, Run
 from atlas_bridge.model.identifiers import spell_dotted, spell_reported
@@ -15,14 +18,17 @@ from atlas_bridge.sources.queries.entries import Entry
 from atlas_bridge.sources.queries.feeds import Intake
 from atlas_bridge.sources.queries.hints import Hints
 from atlas_bridge.sources.queries.job import Job
-from atlas_bridge.sources.queries.staging import Staging
+from atlas_bridge.sources.queries.lookahead import Lookahead, Stretch
+from atlas_bridge.sources.queries.staging import Staged
 from atlas_bridge.sources.queries.translation import Translator, ticket
 from atlas_bridge.sources.schemas.declared import Declared, declare
 from atlas_bridge.sql.catalog import Catalog
 from atlas_bridge.sql.facts import Step
 from atlas_bridge.sql.session import Replayer
+from atlas_bridge.sql.session.replayer import Keyed
 
 BATCH_RECORDS = 100_000
+_CACHED = 4096
 
 
 class Replay:
@@ -54,18 +60,18 @@ class Replay:
             saved=intake.checkpoint.state(f"sessions:{job.connection}"),
         )
         self._hints = Hints(dialect)
+        self._context = lru_cache(_CACHED)(self._spell_context)
+        self._stored_name = lru_cache(_CACHED)(intake.stored_name)
         self._batch: list[Record] = [Connected(job.connection, dialect)]
         self._taken: set[int] = set()  # keys in this batch, which the checkpoint does not have yet
 
-    def batches(self, staging: Staging) -> Iterator[list[Record]]:
+    def batches(self, staging: Staged) -> Iterator[list[Record]]:
         done, due = 0, time.monotonic() + BATCH_SECONDS
-        with self._replayer:
-            for chunk in staging.chunks():
+        with self._replayer, closing(self._stretches(staging)) as stretches:
+            for stretch in stretches:
                 self._intake.progress("Mining statements", done, staging.count)
-                seen = self._intake.checkpoint.seen([key for key, _ in chunk])
-                for key, entry in chunk:
-                    self._take(key, entry, key in seen)
-                done += len(chunk)
+                self._take_all(stretch)
+                done += len(stretch.rows)
                 if len(self._batch) >= BATCH_RECORDS or time.monotonic() > due:
                     yield self._close_batch()
                     due = time.monotonic() + BATCH_SECONDS
@@ -75,49 +81,76 @@ class Replay:
             self._report.waiting = self._replayer.waiting()
         self._hints.conclude(self._report, self._problems)
 
-    def _take(self, key: int, entry: Entry, seen: bool) -> None:
-        report, failed = self._report, entry.outcome is Outcome.FAILED
-        if entry.object in self._intake.rewritten:
-            # A new record may follow its session's start within one tick of the clock, as after a rotation.
-            self._replayer.rewind(entry.session, entry.started and entry.started + (not seen))
-        if seen or key in self._taken:
-            report.repeated += 1
-            if seen and failed:
-                self._batch.append(Failed(key))
-            if seen and entry.object in self._intake.rewritten:
-                self._batch += self._replay(key, entry)[1]  # for its session's sake; its runs have the same key
+    def _stretches(self, staging: Staged) -> Generator[Stretch, None, None]:
+        if self._job.scouts is None:
+            yield from (Stretch(chunk, {}) for chunk in staging.chunks())
             return
-        self._taken.add(key)
-        step, records = self._replay(key, entry)
-        self._batch += records
-        query = self._translator.query(step)
-        if isinstance(query, str):
-            report.left_out[query] += 1
-            if not records:
-                return
-        else:
-            run = Run(entry.started, entry.duration, entry.user, entry.outcome)
-            self._batch.append(Logged(query, key, run, self._intake.stored_name(entry.object)))
-            report.statements += 1
-            report.types[step.type.value] += 1
-            report.failed += failed
-        if records:
-            report.with_lineage += len({record.key for record in records if isinstance(record, Ran)})
-        if step.problems or self._translator.problems:
-            self._complain(entry, [*step.problems, *self._translator.problems])
-            self._translator.problems.clear()
+        with closing(self._job.scouts()) as scouts:
+            lookahead = Lookahead(scouts, self._replayer, self._context, self._intake.checkpoint)
+            yield from lookahead.stretches(staging.chunks())
 
-    def _replay(self, key: int, entry: Entry) -> tuple[Step, list[Record]]:
+    def _take_all(self, stretch: Stretch) -> None:
+        rows, keyed = stretch
+        seen = self._intake.checkpoint.seen([key for key, _ in rows])
+        report, batch, taken, rewritten = self._report, self._batch, self._taken, self._intake.rewritten
+        replayer, translator, types = self._replayer, self._translator, []
+        new = tuple.__new__  # twice as quick as a named tuple's constructor
+        for key, entry in rows:
+            name, _, sql, database, schema, session, _, started, _, _, outcome = entry
+            if name in rewritten:
+                # A new record may follow its session's start within one tick of the clock, as after a rotation.
+                replayer.rewind(session, started and started + (key not in seen))
+            if key in seen or key in taken:
+                self._take_again(key, entry, key in seen)
+                continue
+            taken.add(key)
+            statements = keyed.get(sql) or keyed.setdefault(sql, replayer.keyed(sql))
+            failed = outcome is Outcome.FAILED
+            step = None if failed else replayer.recall(statements, session, *self._context(database, schema), started)
+            records: Sequence[Record] = ()
+            if step is None:
+                step, records = self._replay(key, entry, statements)
+                batch += records
+            query = translator.query(step)
+            if isinstance(query, str):
+                report.left_out[query] += 1
+                if not records:
+                    continue
+            else:
+                batch.append(new(Logged, (query, key, new(Run, entry[-4:]), self._stored_name(name))))
+                types.append(step.type)
+                report.failed += failed
+            if records:
+                report.with_lineage += len({record.key for record in records if isinstance(record, Ran)})
+            if step.problems or translator.problems:
+                self._complain(entry, [*step.problems, *translator.problems])
+                translator.problems.clear()
+        report.statements += len(types)
+        report.types.update({type_.value: count for type_, count in Counter(types).items()})
+
+    def _take_again(self, key: int, entry: Entry, seen: bool) -> None:
+        self._report.repeated += 1
+        if seen and entry.outcome is Outcome.FAILED:
+            self._batch.append(Failed(key))
+        if seen and entry.object in self._intake.rewritten:
+            self._batch += self._replay(key, entry)[1]  # for its session's sake; its runs have the same key
+
+    def _replay(self, key: int, entry: Entry, statements: Keyed | None = None) -> tuple[Step, list[Record]]:
+        database, schema = self._context(entry.database, entry.schema)
         step = self._replayer.run(
-            entry.sql,
+            statements or self._replayer.keyed(entry.sql),
             session=entry.session,
-            database=spell_reported(entry.database, self._dialect) if entry.database else None,
-            schema=spell_reported(entry.schema, self._dialect) if entry.schema else None,
+            database=database,
+            schema=schema,
             time=entry.started,
-            ticket=ticket(key, Run(entry.started, entry.duration, entry.user, entry.outcome)),
+            ticket=ticket(key, entry),
             failed=entry.outcome is Outcome.FAILED,
         )
-        return step, list(self._translator.records(step, entry.started)) if step.facts else []
+        return step, self._translator.records(step, entry.started) if step.facts else []
+
+    def _spell_context(self, database: str | None, schema: str | None) -> tuple[str | None, str | None]:
+        database, schema = (spell_reported(name, self._dialect) if name else None for name in (database, schema))
+        return database, schema
 
     def _define(self, view: Declared) -> None:
         """A view's definition as the database has it now. It replaces the last one read, and is not workload."""

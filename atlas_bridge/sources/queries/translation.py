@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import filterfalse
+from typing import Any, cast
 
 from atlas_bridge.model.fields import EVERY_FIELD, is_stand_in
 from atlas_bridge.model.graph import Column, ColumnEdge, Dataset, DatasetKind, EdgeKind, Outcome, ProcessKind, Run
@@ -12,6 +13,7 @@ from atlas_bridge.model.names import TableNamer, is_qualified, short_name
 from atlas_bridge.model.paths import Location, fold
 from atlas_bridge.model.problems import Problem
 from atlas_bridge.model.records import Described, Query, Ran, Record, Removed, Statement, Withdrawn
+from atlas_bridge.sources.queries.entries import Entry
 from atlas_bridge.sources.queries.selection import Selection, is_system_table
 from atlas_bridge.sql.catalog import Catalog, KnownTable
 from atlas_bridge.sql.effects import Place
@@ -19,11 +21,13 @@ from atlas_bridge.sql.facts import Defined, Dropped, Flow, Flowed, Step, Ticket,
 
 MAX_TEXT = 30_000  # characters of a statement that are kept
 _CACHED = 8192
+_WORDS = {outcome: outcome.value for outcome in Outcome}
+_OUTCOMES = {outcome.value: outcome for outcome in Outcome}
 _UNNAMED = re.compile(r"_col\d+")
 
 
-def ticket(key: int, run: Run) -> Ticket:
-    return (key, run.started, run.duration, run.user, run.outcome.value)
+def ticket(key: int, entry: Entry) -> Ticket:
+    return (key, entry.started, entry.duration, entry.user, _WORDS[entry.outcome])
 
 
 class Translator:
@@ -51,27 +55,39 @@ class Translator:
         self.name = lru_cache(_CACHED)(self._make_name)
         self._statement = lru_cache(_CACHED)(self._make_statement)
         self._query = lru_cache(_CACHED)(self._make_query)
+        self._recent: dict[tuple[int, str, tuple[Place, ...]], tuple[Query | str, object]] = {}
 
-    def records(self, step: Step, time: int | None) -> Iterator[Record]:
+    def records(self, step: Step, time: int | None) -> list[Record]:
+        records: list[Record] = []
         for fact in step.facts:
+            if isinstance(fact, Flowed):
+                if statement := self._statement(fact.flow):
+                    records += self._describe_known(fact.flow, time)
+                    key, started, duration, user, outcome = cast("tuple[Any, ...]", fact.ticket)
+                    records.append(Ran(statement, key, Run(started, duration, user, _OUTCOMES[outcome])))
+                continue
             match fact:
-                case Flowed(flow, (int(key), started, duration, user, str(outcome))):
-                    if statement := self._statement(flow):
-                        yield from self._describe_known(flow, time)
-                        yield Ran(statement, key, Run._make((started, duration, user, Outcome(outcome))))
                 case Undone(table, (int(key), *_), flow):
-                    yield Withdrawn(key, self.name(table), flow and self._statement(flow))
+                    records.append(Withdrawn(key, self.name(table), flow and self._statement(flow)))
                 case Defined(table, kind, columns, location) if self._selection.allows(table):
                     self._described.pop(table, None)
-                    yield Described(self._dataset(table, kind, columns, location), time)
+                    records.append(Described(self._dataset(table, kind, columns, location), time))
                 case Dropped(table, scaffolding):
                     self._described.pop(table, None)
-                    yield Removed(self.name(table), time, scaffolding)
+                    records.append(Removed(self.name(table), time, scaffolding))
+        return records
 
     def query(self, step: Step) -> Query | str:
         """The step as part of the workload, or the reason why it is left out."""
-        written = tuple(fact.flow.target for fact in step.facts if isinstance(fact, Flowed)) if step.facts else ()
-        return self._query(step.type, step.shape, step.text[:MAX_TEXT], tuple(step.reads.items()), written)
+        written = tuple([fact.flow.target for fact in step.facts if isinstance(fact, Flowed)]) if step.facts else ()
+        # A cached statement's steps all have the same `reads`, which is kept here so that its id stays its own.
+        key = (id(step.reads), step.shape, written)
+        if key not in self._recent:
+            if len(self._recent) >= _CACHED:
+                self._recent.clear()
+            query = self._query(step.type, step.shape, step.text[:MAX_TEXT], tuple(step.reads.items()), written)
+            self._recent[key] = query, step.reads
+        return self._recent[key][0]
 
     def _make_query(
         self,

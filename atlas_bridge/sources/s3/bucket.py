@@ -9,6 +9,7 @@ from urllib3.exceptions import HTTPError
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.paths import split_url
 from atlas_bridge.sources import aws
+from atlas_bridge.sources.aws_settings import AwsSettings
 
 WORKERS = 8  # within botocore's pool of ten connections
 
@@ -23,7 +24,7 @@ def split_location(location: str) -> tuple[str, str]:
 
 
 class Bucket:
-    def __init__(self, name: str, settings: aws.AwsSettings) -> None:
+    def __init__(self, name: str, settings: AwsSettings) -> None:
         self.name = name
         self._client = aws.client("s3", settings)
 

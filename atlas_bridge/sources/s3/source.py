@@ -12,7 +12,7 @@ from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.graph import digest
 from atlas_bridge.model.problems import Problem, Problems
 from atlas_bridge.model.records import Record, Saved
-from atlas_bridge.sources.aws import AwsSettings
+from atlas_bridge.sources.aws_settings import AwsSettings
 from atlas_bridge.sources.base import Work
 from atlas_bridge.sources.extras import require
 from atlas_bridge.sources.locations import Files, files_at

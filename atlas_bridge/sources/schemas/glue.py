@@ -10,7 +10,8 @@ from botocore.exceptions import ClientError
 
 from atlas_bridge.model.graph import Column, DatasetKind
 from atlas_bridge.model.identifiers import spell
-from atlas_bridge.sources.aws import AwsSettings, client, explained
+from atlas_bridge.sources.aws import client, explained
+from atlas_bridge.sources.aws_settings import AwsSettings
 from atlas_bridge.sources.schemas.declared import Declared
 from atlas_bridge.sources.schemas.locations import table_location
 from atlas_bridge.sources.schemas.views import create_view

@@ -15,6 +15,7 @@ from atlas_bridge.sources.spark.spool import Jdbc
 from atlas_bridge.sources.spark.values import NOTHING, Rows, Use, Uses, Value, doubt, stored
 from atlas_bridge.sql import effects
 from atlas_bridge.sql.catalog import Catalog
+from atlas_bridge.sql.guard import Guard
 from atlas_bridge.sql.session import Replayer
 from atlas_bridge.sql.session.interpreter import Trace
 from atlas_bridge.sql.text import TokenKind, tokens
@@ -140,9 +141,14 @@ class Databases:
             sql = f"SET search_path = {', '.join(session.schemas)}; {sql}"
         schema = next(iter(session.schemas), None)
         with Replayer(
-            dialect, self._catalog(session), database=session.database, schema=schema, eager=False, trace=trace
+            dialect,
+            self._catalog(session),
+            database=session.database,
+            schema=schema,
+            guard=Guard(eager=False),
+            trace=trace,
         ) as replayer:
-            step = replayer.run(sql, session=None, database=None, schema=None, time=None, ticket=())
+            step = replayer.run(replayer.keyed(sql), session=None, database=None, schema=None, time=None, ticket=())
         return trace.selects[-1] if trace.selects else effects.Relation(complete=False), step.problems
 
     def _catalog(self, session: Session) -> Catalog:

@@ -11,6 +11,7 @@ from urllib3.exceptions import HTTPError
 
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.sources import aws
+from atlas_bridge.sources.aws_settings import AwsSettings
 from atlas_bridge.sources.transfers.site import CHUNK, Chunks, Entry, Interrupted
 
 _PART = 8 << 20
@@ -28,7 +29,7 @@ _BROKEN = (
 class S3Site:
     user: str | None = None
 
-    def __init__(self, root: str, settings: aws.AwsSettings) -> None:
+    def __init__(self, root: str, settings: AwsSettings) -> None:
         self.root = root
         self._bucket = root.removeprefix("s3://").rstrip("/")
         self._client = aws.client("s3", settings)

@@ -2,57 +2,38 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from atlas_bridge.model.paths import Location
-from atlas_bridge.model.problems import Problem
-from atlas_bridge.sql.effects import Analysis, Create, Parts, Place, Relation, Select, Table, Write
-from atlas_bridge.sql.facts import Flow, Step
+from atlas_bridge.sql.effects import Create, Parts, Place, Table
 from atlas_bridge.sql.guard import Guard
-from atlas_bridge.sql.session import limits
-from atlas_bridge.sql.session.folding import places_of, sources_of
-from atlas_bridge.sql.session.naming import SHARED, TEMP, is_temporary, without_run_names
+from atlas_bridge.sql.session import dated, limits
+from atlas_bridge.sql.session.naming import is_temporary, without_run_names
 from atlas_bridge.sql.session.scope import Scope
-from atlas_bridge.sql.session.signs import Signs, read_signs
-from atlas_bridge.sql.session.state import Contents, Text
+from atlas_bridge.sql.session.signs import read_signs
+from atlas_bridge.sql.session.state import Defaults, Text
+from atlas_bridge.sql.session.statement import MAX_VARIANTS, Statement
 from atlas_bridge.sql.spelling import Spellings, as_listed, respelled, spellings
 from atlas_bridge.sql.text import cache_key, redact, shape
 
-MAX_VARIANTS = 8  # analyses of one text, and foldings of one analysis
-_BYTES_PER_SOURCE = 300
 T = TypeVar("T")
+_Key = tuple[str, Defaults]
+Found = tuple[_Key, Statement]
+_MAX_MODELS = 2_000
 
 
-class Folded(NamedTuple):
-    contents: Contents
-    flow: Flow | None
-    problems: tuple[Problem, ...]
+class _Model(NamedTuple):
+    """A statement that stands for those that differ from it only in their dates."""
 
+    statement: Statement
+    stamps: dated.Stamps
+    trusted: frozenset[int]  # which of them
 
-class Statement:
-    """An analysis, with all that can be worked out from it once."""
-
-    __slots__ = ("answers", "effects", "foldings", "inert", "signs", "step", "temps", "text")
-
-    def __init__(self, analysis: Analysis, text: Text, signs: Signs, answers: dict[tuple[Any, ...], object]) -> None:
-        self.effects, self.text, self.signs = analysis.effects, text, signs
-        self.answers = tuple((question[0], question[1:], answer) for question, answer in answers.items())
-        relations = {i: effect.rows for i, effect in enumerate(self.effects) if isinstance(effect, Select | Write)}
-        self.temps = {i: tuple(sorted(filter(is_temporary, places_of(rows)))) for i, rows in relations.items()}
-        self.foldings: dict[Hashable, Folded] = {}
-        only_reads = all(isinstance(effect, Select) for effect in self.effects) and not any(self.temps.values())
-        self.inert = only_reads and not signs.discards and signs.autocommit is None
-        problems = tuple(map(_readable, analysis.problems))
-        self.step = Step(analysis.type, text.shape, text.sql, (), _reads(list(relations.values())), problems)
-
-    def size(self) -> int:
-        """Roughly the bytes that it holds, foldings included."""
-        relations = [effect.rows for effect in self.effects if isinstance(effect, Select | Write)]
-        members = sum(len(rows.columns) + sum(1 for _ in sources_of(rows)) for rows in relations)
-        copies = 1 + MAX_VARIANTS * any(self.temps.values())
-        return 2000 + copies * (2 * len(self.text.sql) + _BYTES_PER_SOURCE * members)
+    def redated(self, stamps: dated.Stamps) -> Statement:
+        old, exchange = self.statement, dated.exchanger(self.stamps, stamps)
+        analysis = old.analysis._replace(effects=tuple([dated.redated(effect, exchange) for effect in old.effects]))
+        return Statement(analysis, Text(old.text.shape, exchange(old.text.sql)), old.signs, old.answers)
 
 
 class Analyses:
@@ -60,22 +41,61 @@ class Analyses:
 
     def __init__(self, guard: Guard, scope: Scope) -> None:
         self._guard, self._scope = guard, scope
-        self._entries: OrderedDict[tuple[str, Hashable], list[tuple[Statement, int]]] = OrderedDict()
+        self._entries: OrderedDict[_Key, list[Statement]] = OrderedDict()
+        self._models: dict[_Key, _Model] = {}
         self._bytes = 0
+        self.made: list[Found] | None = None  # if a list, it collects what had to be parsed
 
-    def get(self, sql: str) -> Statement:
+    def get(self, sql: str, text_key: str | None = None) -> Statement:
         scope = self._scope
-        key = (cache_key(sql, scope.dialect), scope.defaults)
-        reported = len(scope.problems)
-        for statement, _ in self._entries.get(key, ()):
-            for ask, arguments, answer in statement.answers:
-                if ask(scope, *arguments) != answer:
-                    del scope.problems[reported:]
-                    break
-            else:
+        key = (text_key or cache_key(sql, scope.dialect), scope.defaults)
+        for statement in self._entries.get(key, ()):
+            if self._holds(statement):
                 self._entries.move_to_end(key)
                 return statement
-        return self._keep(key, self._analyse(sql))
+        general, stamps = dated.undated(key[0])
+        model = self._models.get((general, key[1])) if stamps else None
+        if model and not self._holds(model.statement):
+            model = None
+        if model and dated.differing(model.stamps, stamps) <= model.trusted:
+            return model.redated(stamps)  # not kept, as its dates will hardly come again
+        statement = self._analyse(sql)
+        if stamps:
+            self._learn((general, key[1]), model, statement, stamps)
+        if self.made is not None:
+            self.made.append((key, statement))
+        self.keep(key, statement)
+        return statement
+
+    def keep(self, key: _Key, statement: Statement) -> None:
+        if _size(key, statement) > limits.MAX_CACHE_BYTES // 16:
+            return
+        variants = self._entries.setdefault(key, [])
+        self._entries.move_to_end(key)
+        variants.insert(0, statement)
+        self._bytes += _size(key, statement) - (_size(key, variants.pop()) if len(variants) > MAX_VARIANTS else 0)
+        while len(self._entries) > limits.MAX_CACHE_ENTRIES or self._bytes > limits.MAX_CACHE_BYTES:
+            key, variants = self._entries.popitem(last=False)
+            self._bytes -= sum(_size(key, variant) for variant in variants)
+
+    def _holds(self, statement: Statement) -> bool:
+        scope = self._scope
+        reported = len(scope.problems)
+        for ask, arguments, answer in statement.answers:
+            if ask(scope, *arguments) != answer:
+                del scope.problems[reported:]
+                return False
+        return True
+
+    def _learn(self, key: _Key, model: _Model | None, parsed: Statement, stamps: dated.Stamps) -> None:
+        trusted: frozenset[int] = frozenset()
+        if model:
+            guess = model.redated(stamps)
+            if all(getattr(guess, part) == getattr(parsed, part) for part in ("analysis", "text", "signs", "answers")):
+                trusted = model.trusted | dated.differing(model.stamps, stamps)
+        if len(self._models) >= _MAX_MODELS:
+            del self._models[next(iter(self._models))]
+        self._models[key] = _Model(parsed, stamps, trusted)
 
     def _analyse(self, sql: str) -> Statement:
         dialect = self._scope.dialect
@@ -87,19 +107,12 @@ class Analyses:
         tables = (answer.name for answer in recorder.answers.values() if isinstance(answer, Table))
         text = Text(shape(without_run_names(redacted, filter(is_temporary, tables)), dialect), redacted)
         fills_temp = any(isinstance(effect, Create) and is_temporary(effect.table) for effect in analysis.effects)
-        return Statement(analysis, text, read_signs(sql, redacted, dialect, fills_temp=fills_temp), recorder.answers)
+        answers = tuple((question[0], question[1:], answer) for question, answer in recorder.answers.items())
+        return Statement(analysis, text, read_signs(sql, redacted, dialect, fills_temp=fills_temp), answers)
 
-    def _keep(self, key: tuple[str, Hashable], statement: Statement) -> Statement:
-        size = len(key[0]) + statement.size()
-        if size > limits.MAX_CACHE_BYTES // 16:
-            return statement
-        variants = self._entries.setdefault(key, [])
-        self._entries.move_to_end(key)
-        variants.insert(0, (statement, size))
-        self._bytes += size - (variants.pop()[1] if len(variants) > MAX_VARIANTS else 0)
-        while len(self._entries) > limits.MAX_CACHE_ENTRIES or self._bytes > limits.MAX_CACHE_BYTES:
-            self._bytes -= sum(size for _, size in self._entries.popitem(last=False)[1])
-        return statement
+
+def _size(key: _Key, statement: Statement) -> int:
+    return len(key[0]) + statement.size
 
 
 class _Recorder:
@@ -136,16 +149,3 @@ class _Recorder:
     def _ask(self, ask: Callable[..., T], *arguments: Hashable) -> T:
         answer = self.answers[ask, *arguments] = ask(self._scope, *arguments)
         return answer
-
-
-def _reads(relations: list[Relation]) -> dict[Place, frozenset[str]]:
-    columns: dict[Place, set[str]] = {place: set() for rows in relations for place in rows.inputs}
-    for rows in relations:
-        for source in sources_of(rows):
-            if source.place in columns:
-                columns[source.place].add(source.column)
-    return {place: frozenset(names) for place, names in columns.items() if not is_temporary(place)}
-
-
-def _readable(problem: Problem) -> Problem:
-    return replace(problem, message=problem.message.replace(TEMP, "").replace(SHARED, ""))

@@ -9,7 +9,7 @@ from atlas_bridge.sql.effects import Effect, Relation, StatementType
 from atlas_bridge.sql.facts import Flowed, Step
 from atlas_bridge.sql.saving import assign
 from atlas_bridge.sql.session import limits
-from atlas_bridge.sql.session.cache import MAX_VARIANTS, Analyses, Folded, Statement
+from atlas_bridge.sql.session.cache import Analyses
 from atlas_bridge.sql.session.folding import flow_of, fold
 from atlas_bridge.sql.session.ledger import DDL_COMMITS, Ledger
 from atlas_bridge.sql.session.naming import TEMP, is_temporary, visible
@@ -20,6 +20,7 @@ from atlas_bridge.sql.session.scaffolding import Scaffolding
 from atlas_bridge.sql.session.scope import Scope
 from atlas_bridge.sql.session.signs import Signs
 from atlas_bridge.sql.session.state import Contents, Defaults, Text
+from atlas_bridge.sql.session.statement import MAX_VARIANTS, Folded, Statement
 from atlas_bridge.sql.session.tables import Tables
 from atlas_bridge.sql.session.temps import Temps
 from atlas_bridge.sql.text import redact
@@ -53,10 +54,11 @@ class Interpreter:
         self._renames = Renames(scope, self._temps, self._tables, self._scaffolding)
         self._routines = Routines(scope, self.ledger)
         self._calls: list[str | None] = []
+        self.last: Statement | None = None
 
-    def run(self, sql: str, *, failed: bool = False) -> Step:
+    def run(self, sql: str, key: str | None = None, *, failed: bool = False) -> Step:
         """Run one statement. Its facts go to the ledger, and the problems of running it to the scope."""
-        statement = self._analyses.get(sql)
+        statement = self.last = self._analyses.get(sql, key)
         step, text = statement.step, statement.text
         if self._keep_literals:
             text = Text(text.shape, redact(sql, self._scope.dialect, keep_literals=True))

@@ -25,12 +25,15 @@ class Registry:
         self._blank = Session()
         self._inherited = set(self.sessions) - {ANONYMOUS}
 
+    def tick(self, time: int) -> None:
+        self._now = time
+        if time // _SWEEP_MS != self._hour:
+            self._hour = time // _SWEEP_MS
+            self._sweep(self._hour * _SWEEP_MS)
+
     def open(self, key: str, time: int | None) -> Session:
         if time is not None:
-            self._now = time
-            if time // _SWEEP_MS != self._hour:
-                self._hour = time // _SWEEP_MS
-                self._sweep(self._hour * _SWEEP_MS)
+            self.tick(time)
         session = self.sessions.get(key)
         if session and _is_idle(session.seen, time):
             self._drop(key)

@@ -1,21 +1,25 @@
 """The front of the package: log records in, facts out."""
 
-from collections.abc import Mapping
-from typing import Self
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, Self
 
 from atlas_bridge.model.graph import digest
 from atlas_bridge.model.problems import Problem
-from atlas_bridge.sql.catalog import Catalog
+from atlas_bridge.sql.catalog import Catalog, Replayed
 from atlas_bridge.sql.effects import Place, StatementType
 from atlas_bridge.sql.facts import Step, Ticket
 from atlas_bridge.sql.guard import Guard
+from atlas_bridge.sql.saving import assign
 from atlas_bridge.sql.session.cache import Analyses
 from atlas_bridge.sql.session.interpreter import Interpreter, Trace
 from atlas_bridge.sql.session.ledger import held_writes
+from atlas_bridge.sql.session.recall import Recall
 from atlas_bridge.sql.session.registry import ANONYMOUS, Registry
 from atlas_bridge.sql.session.scope import Scope
-from atlas_bridge.sql.session.state import Defaults, Temp
-from atlas_bridge.sql.text import split
+from atlas_bridge.sql.session.state import Defaults, Session, Temp
+from atlas_bridge.sql.text import cache_key, split
+
+Keyed = tuple[tuple[str, str], ...]  # the statements of a record, each with its cache key
 
 _TELLING = (  # least first
     StatementType.OTHER,
@@ -27,10 +31,17 @@ _TELLING = (  # least first
 )
 
 
+class News(NamedTuple):
+    """What a scout is told before a stretch of the log."""
+
+    tables: Mapping[str, Replayed | None]  # that changed; None for one that is forgotten
+    sessions: Mapping[str, Session]
+
+
 class Replayer:
     """Replays one log, record by record.
 
-    `database` and `schema` are spelled, and apply where nothing else says. `eager` is the Guard's.
+    `database` and `schema` are spelled, and apply where nothing else says.
     """
 
     def __init__(
@@ -42,15 +53,16 @@ class Replayer:
         schema: str | None = None,
         keep_literals: bool = False,
         saved: Mapping[str, str] = {},
-        eager: bool = True,
+        guard: Guard | None = None,
         trace: Trace | None = None,
     ) -> None:
         self._registry = Registry(saved)
         fallback = Defaults(database, (schema,) if schema else ())
-        self._scope = Scope(dialect, catalog, self._registry.shared, fallback, stages_as_written=trace is not None)
-        self._guard = Guard(eager=eager)
-        analyses = Analyses(self._guard, self._scope)
-        self._interpreter = Interpreter(self._scope, analyses, self._registry, keep_literals, trace)
+        self.scope = Scope(dialect, catalog, self._registry.shared, fallback, stages_as_written=trace is not None)
+        self._guard = guard or Guard()
+        self.analyses = Analyses(self._guard, self.scope)
+        self._interpreter = Interpreter(self.scope, self.analyses, self._registry, keep_literals, trace)
+        self._recall = Recall(self.scope)
         self._trace = trace
 
     def __enter__(self) -> Self:
@@ -60,9 +72,24 @@ class Replayer:
     def __exit__(self, *error: object) -> None:
         self._guard.__exit__(*error)
 
+    def keyed(self, sql: str) -> Keyed:
+        dialect = self.scope.dialect
+        return tuple([(statement, cache_key(statement, dialect)) for statement in split(sql, dialect)])
+
+    def recall(
+        self, statements: Keyed, session: str | None, database: str | None, schema: str | None, time: int | None
+    ) -> Step | None:
+        """What `run` would give for a record that did not fail, if that is known without running it."""
+        if len(statements) != 1 or (session or ANONYMOUS) in self._registry.sessions:
+            return None
+        step = self._recall.find((statements[0][1], database, schema))
+        if step and time is not None:
+            self._registry.tick(time)
+        return step
+
     def run(
         self,
-        sql: str,
+        statements: Keyed,
         *,
         session: str | None,
         database: str | None,
@@ -72,17 +99,37 @@ class Replayer:
         failed: bool = False,
     ) -> Step:
         """Replay a statement or a script. `database` and `schema` are the record's own, and `time` is in ms."""
-        scope, key = self._scope, session or ANONYMOUS
+        scope, key = self.scope, session or ANONYMOUS
         state = self._registry.open(key, time)
         scope.enter(key, state, Defaults(database, (schema,) if schema else ()), time, ticket)
-        steps = [self._interpreter.run(statement, failed=failed) for statement in split(sql, scope.dialect)]
+        is_blank = key not in self._registry.sessions
+        steps = [self._interpreter.run(sql, text_key, failed=failed) for sql, text_key in statements]
         if key == ANONYMOUS:
             self._interpreter.ledger.commit()
             if self._trace:
                 self._call_uncalled(self._trace)
             state.defaults, state.overruled, state.autocommit = Defaults(), None, True
         self._registry.close(key, state, time)
-        return self._finish(steps, failed)
+        step, last = self._finish(steps, failed), self._interpreter.last
+        if is_blank and len(steps) == 1 and last and last.inert and step is last.step:
+            self._recall.add((statements[0][1], database, schema), last)
+        return step
+
+    def news(self, sessions: Iterable[str | None], told: dict[str, Replayed]) -> News:
+        """For a scout that was told of these tables before. `told` is brought up to date."""
+        tables, open_ = self.scope.catalog.tables, self._registry.sessions
+        changed: dict[str, Replayed | None] = dict.fromkeys(told.keys() - tables.keys())
+        changed |= {name: table for name, table in tables.items() if told.get(name) is not table}
+        for name, table in changed.items():
+            assign(told, name, table)
+        return News(
+            changed, {key: open_[key] for key in {session or ANONYMOUS for session in sessions} if key in open_}
+        )
+
+    def hear(self, news: News) -> None:
+        for name, table in news.tables.items():
+            assign(self.scope.catalog.tables, name, table)
+        self._registry.sessions.reset(news.sessions)
 
     def rewind(self, session: str | None, time: int | None) -> None:
         """Say that a log is replayed again, so that a session does not start in the state that it ended in."""
@@ -102,7 +149,7 @@ class Replayer:
 
     def temps(self) -> dict[str, Temp]:
         """The temporary tables that the last record's session can see."""
-        return self._scope.shared | self._scope.session.temps
+        return self.scope.shared | self.scope.session.temps
 
     def _call_uncalled(self, trace: Trace) -> None:
         while trace.uncalled:
@@ -111,7 +158,7 @@ class Replayer:
 
     def _finish(self, steps: list[Step], failed: bool) -> Step:
         interpreter = self._interpreter
-        facts, nested, problems = interpreter.ledger.facts, interpreter.nested, self._scope.problems
+        facts, nested, problems = interpreter.ledger.facts, interpreter.nested, self.scope.problems
         step = steps[0] if len(steps) == 1 and not nested else _combine(steps, nested)
         if not (facts or nested or (problems and not failed)):
             return step

@@ -37,7 +37,7 @@ class Scope:
         self.dialect = dialect
         self.catalog = catalog
         self.shared = shared
-        self._fallback = fallback
+        self.fallback = fallback
         self._stages_as_written = stages_as_written
         self.enter("", Session(), Defaults(), None, ())
 
@@ -55,7 +55,7 @@ class Scope:
         session, transaction = self.session, self.session.transaction
         own = (transaction and transaction.local) or session.defaults
         given = self.home or (_overruled(self.given, own, self.dialect) if session.overruled else self.given)
-        self.defaults = _in_force(self.dialect, given, own, self._fallback)
+        self.defaults = _in_force(self.dialect, given, own, self.fallback)
 
     def move_home(self, home: Defaults | None) -> None:
         self.home = home
@@ -115,6 +115,10 @@ class Scope:
     def exists(self, parts: Parts) -> bool:
         temporary, lasting = _candidates(parts, self.dialect, self.defaults)
         return any(map(self._known, temporary + lasting))
+
+    def lasting(self, parts: Parts) -> tuple[str, ...]:
+        """The names that `table` may look up for these parts, in a session that has no temporary table."""
+        return _candidates(parts, self.dialect, self.defaults)[1]
 
     def qualified(self, parts: Parts) -> tuple[str, ...]:
         """The names that the parts can stand for, in the order of the search path."""

@@ -10,7 +10,7 @@ from bisect import bisect_left
 from functools import cache
 
 from atlas_bridge.sql.text.lexer import skip_comments
-from atlas_bridge.sql.text.lists import shrink
+from atlas_bridge.sql.text.lists import WORTH_SHRINKING, shrink
 from atlas_bridge.sql.text.roles import Reading, Role, read
 from atlas_bridge.sql.text.syntax import syntax, words
 
@@ -44,7 +44,10 @@ _SKELETONS = _Skeletons()
 
 def cache_key(sql: str, dialect: str) -> str:
     """Equal for two statements only if their analysis and redacted text are. It may hold secrets: never store it."""
-    sql = shrink(sql[skip_comments(sql, dialect) :], dialect)
+    if not sql[:1].isalpha():
+        sql = sql[skip_comments(sql, dialect) :]
+    if len(sql) >= WORTH_SHRINKING:
+        sql = shrink(sql, dialect)
     if len(sql) > _MAX_SKELETON or "\0" in sql or "\1" in sql:
         return "\1" + sql
     parts = _cutter(dialect).split(sql)
@@ -87,11 +90,17 @@ def _cutter(dialect: str) -> re.Pattern[str]:
     string = rf"(?=['\"])(?:(?<![\w&])|(?<=\WN)(?='))(?:{rules.simple_string})"
     number = r"(?:[1-9][0-9]*+|0(?=\.))(?>\.[0-9]++)?+(?![\w.])"  # a 0 stays in the skeleton, for LIMIT 0
     literal = rf"(?:{string}|{number})"
-    in_list = rf"(?i:(?<=\WIN \()|(?<=\WIN\()){literal}(?>\s*+,\s*+(?:{literal}|0(?![\w.])))*+(?=\s*+\))"
+    in_list = (
+        rf"(?<=\()(?i:(?<=\WIN \()|(?<=\WIN\()){literal}(?>, [1-9][0-9]*+(?![\w.]))*+"
+        rf"(?>\s*+,\s*+(?:{literal}|0(?![\w.])))*+(?=\s*+\))"
+    )
+    plain = r"[^0-9'\"`\[$@#/-]"
+    usual_hole = r"[1-9][0-9]*+[ ,)]|(?<=[ (])'[^'\\]*+'[ ,)]|\Z"  # it only saves trying all the rest
     skeleton = (
-        rf"(?>[^0-9'\"`\[$@#/-]++|(?<=[\w$#@.])[0-9]++|(?!{number})[0-9]++|{rules.quoted}|\$(?=[0-9])"
-        rf"|(?!{rules.comment}|{rules.open_quoted}|/\*|(?<=:)//)[\[#/-]|@(?<={'(?!)' if '@(' in rules.word else '@'})"
-        rf"|(?!{string}|{number}|(?<![:\w])(?:{rules.comment}))[\s\S]++)*+"
+        rf"{plain}*+(?>(?<=[\w$#@.])[0-9]++{plain}*+|(?!{usual_hole})(?:{plain}++|(?!{number})[0-9]++|{rules.quoted}"
+        rf"|\$(?=[0-9])|(?!{rules.comment}|{rules.open_quoted}|/\*|(?<=:)//)[\[#/-]"
+        rf"|@(?<={'(?!)' if '@(' in rules.word else '@'})"
+        rf"|(?!{string}|{number}|(?<![:\w])(?:{rules.comment}))[\s\S]++))*+"
     )
     return re.compile(rf"({skeleton})(?=(['\"/#-]?))({in_list}|{literal}|{rules.comment}|\Z)")
 

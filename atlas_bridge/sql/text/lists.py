@@ -7,13 +7,13 @@ from atlas_bridge.sql.text.lexer import seek
 from atlas_bridge.sql.text.syntax import NUMBER, syntax
 
 MAX_SHRINKABLE = 64_000_000  # characters
-_WORTH_SHRINKING = 2_000
+WORTH_SHRINKING = 2_000
 _OPENER = re.compile(r"(?i:VALUES\b|IN\s*+\(|ARRAY\s*+\[|(?:UN)?PIVOT\b)")
 
 
 def shrink(sql: str, dialect: str) -> str:
     """The statement with only the first of each run of constant rows or items. A short one stays as it is."""
-    if not _WORTH_SHRINKING <= len(sql) <= MAX_SHRINKABLE:
+    if not WORTH_SHRINKING <= len(sql) <= MAX_SHRINKABLE:
         return sql
     return _shrink(sql, dialect)
 
@@ -29,7 +29,7 @@ def _shrink(sql: str, dialect: str) -> str:
         pivoted |= word.endswith("PIVOT")  # its values name columns
         run = rows.match(sql, position) if word == "VALUES" else None if pivoted else items.match(sql, position)
         # A short array may list partition keys, and one of any length may list files.
-        if run and (word[-1] != "[" or (len(run[0]) >= _WORTH_SHRINKING and "://" not in run[0])):
+        if run and (word[-1] != "[" or (len(run[0]) >= WORTH_SHRINKING and "://" not in run[0])):
             pieces.append(sql[kept : run.start("rest")])
             kept = position = run.end()
     return "".join([*pieces, sql[kept:]])

@@ -2,7 +2,7 @@ import pytest
 import responses
 
 from atlas_bridge.model.errors import BridgeError
-from atlas_bridge.sources.aws import AwsSettings
+from atlas_bridge.sources.aws_settings import AwsSettings
 from atlas_bridge.sources.locations import files_at
 from tests.fixtures.programs import free_port
 

@@ -6,7 +6,7 @@ import boto3
 import pytest
 
 from atlas_bridge import Bridge, BridgeError
-from atlas_bridge.sources.aws import AwsSettings
+from atlas_bridge.sources.aws_settings import AwsSettings
 from atlas_bridge.sources.locations import files_at
 from tests.fixtures.programs import free_port
 from tests.fixtures.s3 import ACCESS_KEY, SECRET_KEY, Bucket

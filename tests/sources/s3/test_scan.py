@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from atlas_bridge import Bridge
 from atlas_bridge.cli import main
 from atlas_bridge.model.errors import BridgeError
-from atlas_bridge.sources.aws import AwsSettings
+from atlas_bridge.sources.aws_settings import AwsSettings
 from atlas_bridge.sources.s3 import listing
 from atlas_bridge.sources.s3.bucket import Bucket as Reader
 from tests.fixtures.s3 import Bucket

@@ -1,7 +1,7 @@
 import boto3
 import pytest
 
-from atlas_bridge.sources.aws import AwsSettings
+from atlas_bridge.sources.aws_settings import AwsSettings
 
 
 class Glue:

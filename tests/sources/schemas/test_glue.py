@@ -6,7 +6,7 @@ import pytest
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.graph import Column, DatasetKind
 from atlas_bridge.model.paths import Location, PathForm
-from atlas_bridge.sources.aws import AwsSettings
+from atlas_bridge.sources.aws_settings import AwsSettings
 from atlas_bridge.sources.schemas.declared import Declared
 from atlas_bridge.sources.schemas.glue import glue_tables
 from atlas_bridge.sql.explain import explain

@@ -3,6 +3,7 @@
 from atlas_bridge.model.graph import Column
 from atlas_bridge.sql.catalog import Catalog
 from atlas_bridge.sql.facts import Defined, Dropped, Flowed, Undone
+from atlas_bridge.sql.guard import Guard
 from atlas_bridge.sql.session import Replayer
 
 HOUR = 60 * 60 * 1000
@@ -20,7 +21,13 @@ class Log:
         for sql in statements:
             self.lines += 1
             step = self.replayer.run(
-                sql, session=session, database=database, schema=schema, time=time, ticket=(self.lines,), failed=failed
+                self.replayer.keyed(sql),
+                session=session,
+                database=database,
+                schema=schema,
+                time=time,
+                ticket=(self.lines,),
+                failed=failed,
             )
             self.facts += step.facts
             self.problems += (problem.code for problem in step.problems)
@@ -75,4 +82,6 @@ class Log:
         self.catalog = Catalog(self.saved_catalog)
         for table, columns in self.declared.items():
             self.catalog.declare(table, [Column(name) for name in columns])
-        self.replayer = Replayer(self.dialect, self.catalog, saved=self.saved_sessions, eager=False, **self.options)
+        self.replayer = Replayer(
+            self.dialect, self.catalog, saved=self.saved_sessions, guard=Guard(eager=False), **self.options
+        )

@@ -10,7 +10,8 @@ from tenacity import retry, retry_if_exception, stop_after_attempt, wait_random_
 
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.problems import Problem
-from atlas_bridge.sources.aws import AwsSettings, client, explained
+from atlas_bridge.sources.aws import client, explained
+from atlas_bridge.sources.aws_settings import AwsSettings
 from atlas_bridge.sources.queries.entries import Entry, Reading
 from atlas_bridge.sources.queries.formats.athena import Athena
 from atlas_bridge.sources.queries.polling.running import note_running

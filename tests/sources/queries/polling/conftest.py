@@ -7,7 +7,7 @@ import psycopg
 import pytest
 
 from atlas_bridge.model.problems import Problems
-from atlas_bridge.sources.aws import AwsSettings
+from atlas_bridge.sources.aws_settings import AwsSettings
 from atlas_bridge.sources.queries.entries import Reading, ReadOptions
 from tests.fixtures.aws_stub import Refusal, page, serving
 

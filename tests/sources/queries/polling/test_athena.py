@@ -6,7 +6,7 @@ import pytest
 
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.graph import Outcome
-from atlas_bridge.sources.aws import AwsSettings
+from atlas_bridge.sources.aws_settings import AwsSettings
 from atlas_bridge.sources.queries.polling.athena import entries
 from atlas_bridge.sources.queries.reader import LogReader
 from tests.fixtures.programs import free_port
