@@ -39,6 +39,7 @@ def spell(text: str, quoted: bool, dialect: str, *, column: bool = False) -> str
     return _quote(text) if ('"' in text if column else _SEPARATORS.search(text)) else text
 
 
+@lru_cache(maxsize=65536)
 def spell_reported(text: str, dialect: str, *, column: bool = False) -> str:
     """Spell one name that a log or a person gave outside SQL, where quotes are usually left out.
 
@@ -49,6 +50,7 @@ def spell_reported(text: str, dialect: str, *, column: bool = False) -> str:
     return spell(text, text not in (text.upper(), text.lower()), dialect, column=column)
 
 
+@lru_cache(maxsize=4096)
 def spell_dotted(text: str, dialect: str) -> tuple[str, ...]:
     """Spell each part of a table's name as it is written in SQL. An empty part, as in `db..t`, stays empty."""
     parts: list[str] = []
@@ -68,6 +70,7 @@ def spell_dotted(text: str, dialect: str) -> tuple[str, ...]:
     return tuple(parts)
 
 
+@lru_cache(maxsize=16384)
 def split_spelled(name: str) -> tuple[str, ...]:
     """The parts of a name that was made by joining spelled parts with dots."""
     return tuple(_SPELLED_PART.findall(name))

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from atlas_bridge.model.errors import BridgeError
@@ -76,8 +78,10 @@ def explain_with(catalog: Catalog, sql: str, dialect: str, database: str | None,
 def _catalog(tables: Tables, sql: str, dialect: str) -> Catalog:
     """Here the whole script is at hand, so any of its statements can settle a column's letter case."""
     catalog, written = Catalog(), spellings(sql, dialect)
+    has_odd_words = any(name not in spelled for name, spelled in written.items())
     for table, columns in spell_tables(tables, dialect):
-        catalog.declare(table, respelled(columns, written), exact=False)
+        is_settled = not has_odd_words and _are_plain(columns)
+        catalog.declare(table, columns if is_settled else respelled(columns, written), exact=False)
     return catalog
 
 
@@ -87,12 +91,23 @@ def spell_tables(tables: Tables, dialect: str) -> Iterator[tuple[str, tuple[Colu
     if not isinstance(tables, Mapping):
         raise BridgeError(f"The tables are not a mapping. {shape}")
     for table, given in tables.items():
-        names = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else None
-        if names is None or not all(isinstance(name, str) for name in (table, *names)):
+        names = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else None
+        if names is None or not all(map(isinstance, (table, *names), repeat(str))):
             raise BridgeError(f"The columns of {table!r} are not a list of names. {shape}")
-        types = given if isinstance(given, Mapping) else {}
-        columns = [Column(spell_reported(name, dialect, column=True), types.get(name)) for name in names]
-        yield ".".join(filter(None, spell_dotted(table, dialect))), tuple(columns)
+        columns = _spell_columns(names, dialect)
+        if isinstance(given, Mapping):
+            columns = tuple(Column(column.name, type_) for column, type_ in zip(columns, given.values(), strict=True))
+        yield ".".join(filter(None, spell_dotted(table, dialect))), columns
+
+
+@lru_cache(maxsize=4096)  # callers tend to give the same tables with each statement
+def _spell_columns(names: tuple[str, ...], dialect: str) -> tuple[Column, ...]:
+    return tuple(Column(spell_reported(name, dialect, column=True)) for name in names)
+
+
+def _are_plain(columns: tuple[Column, ...]) -> bool:
+    names = "".join([name for name, _ in columns])
+    return names == names.lower() and '"' not in names
 
 
 def _written(facts: Iterable[Fact]) -> list[tuple[Place, Relation]]:

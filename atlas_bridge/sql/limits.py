@@ -1,7 +1,7 @@
 """The limits on one statement. docs/redaction.md states them."""
 
 from atlas_bridge.model.problems import Problem
-from atlas_bridge.sql.text.lexer import TokenKind, scan
+from atlas_bridge.sql.text.lexer import TokenKind, again, scan
 from atlas_bridge.sql.text.lists import MAX_SHRINKABLE
 
 MAX_CHARACTERS = 4_000_000  # once long lists of constants are shortened
@@ -15,6 +15,7 @@ _SAFE_DEPTH = 12
 _SAFE_BARE_JOINS = 10
 _SAFE_TOKENS = 2_500
 _STEPS = {"(": 1, "[": 1, "{": 1, "CASE": 1, ")": -1, "]": -1, "}": -1, "END": -1}
+_TELLING = frozenset({*_STEPS, "JOIN", "ON", "USING"})
 
 TOO_LARGE = Problem(
     "too-large",
@@ -47,8 +48,11 @@ def is_risky(sql: str, dialect: str) -> bool:
     """Whether a statement has one of the forms on which the parser is known to crash or to take very long."""
     depth = bare_joins = 0
     before = ""
-    for count, token in enumerate(scan(sql, dialect)):
+    for count, token in enumerate(again(sql, dialect)):
         key = token.key
+        if key not in _TELLING and before != "(" and count <= _SAFE_TOKENS:
+            before = key
+            continue
         depth = max(0, depth + _STEPS.get(key, 0))
         bare_joins = max(0, bare_joins + (key == "JOIN" and before != "CROSS") - (key in ("ON", "USING")))
         if count > _SAFE_TOKENS or depth > _SAFE_DEPTH or bare_joins > _SAFE_BARE_JOINS:

@@ -2,41 +2,50 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 
 from atlas_bridge.model.graph import Column
 from atlas_bridge.model.identifiers import spell, unquote
 from atlas_bridge.sql.effects import Effect, Place, Relation, Reshape, Select, Source, Write
-from atlas_bridge.sql.text.lexer import TokenKind, scan
+from atlas_bridge.sql.text.lexer import TokenKind, again
 from atlas_bridge.sql.text.lists import shrink
 
-Spellings = dict[str, set[str]]  # by the name in lower case
+Spellings = Mapping[str, set[str]]  # by the name in lower case
 Listed = Mapping[Place, Mapping[str, str]]  # for each table, its list's name for each column that was respelled
 _MAX_TOKENS = 200_000
+_NAMES = (TokenKind.WORD, TokenKind.QUOTED)
 
 
+@lru_cache(maxsize=1)
 def spellings(sql: str, dialect: str) -> Spellings:
     """The columns that each word of the SQL would stand for. An alias is no mention of a stored name."""
-    found: Spellings = {}
+    found: dict[str, set[str]] = {}
     if spell("Aa", True, dialect, column=True) == "aa":
         return found
-    before = ""
-    for token in islice(scan(shrink(sql, dialect), dialect), _MAX_TOKENS):
-        if token.kind in (TokenKind.WORD, TokenKind.QUOTED) and before != "AS":
-            spelled = spell(token.value, token.kind is TokenKind.QUOTED, dialect, column=True)
-            found.setdefault(token.value.lower(), set()).add(spelled)
+    before, met = "", set()
+    for token in islice(again(shrink(sql, dialect), dialect), _MAX_TOKENS):
+        if token.kind in _NAMES and before != "AS" and token.text not in met:
+            met.add(token.text)
+            value = token.value
+            found.setdefault(value.lower(), set()).add(
+                spell(value, token.kind is TokenKind.QUOTED, dialect, column=True)
+            )
         before = token.key
     return found
 
 
 def respelled(columns: tuple[Column, ...], written: Spellings) -> tuple[Column, ...]:
+    odd = {
+        name: found
+        for name, _ in columns
+        if (found := written.get((unquote(name) if '"' in name else name).lower())) and name not in found
+    }
+    if not odd:
+        return columns
     taken = {column.name for column in columns}
-
-    def settled(column: Column) -> Column:
-        found = written.get(unquote(column.name).lower(), set())
-        return Column(min(found), column.type) if len(found) == 1 and found.isdisjoint(taken) else column
-
-    return tuple(map(settled, columns)) if written else columns
+    new = {name: min(found) for name, found in odd.items() if len(found) == 1 and found.isdisjoint(taken)}
+    return tuple(Column(new.get(name, name), type_) for name, type_ in columns)
 
 
 def as_listed(effect: Effect, listed: Listed) -> Effect:

@@ -27,6 +27,8 @@ _SPECIAL_FORMS: dict[type, str] = {
 
 def column_name(node: exp.Expr, dialect: str) -> str:
     """Of a column, an alias or a CTE."""
+    if type(node) is exp.Identifier and type(name := node.args.get("this")) is str:  # as nearly all are
+        return spell(name, bool(node.args.get("quoted")), dialect, column=True)
     while isinstance(node, exp.Column | exp.ColumnDef | exp.Ordered | exp.Paren):
         node = node.this
     if isinstance(node, exp.Parameter):
@@ -47,11 +49,15 @@ def path_of(node: exp.Expr) -> list[exp.Expr]:
     """The parts of a dotted name."""
     if isinstance(node, exp.Dot):
         return [*path_of(node.this), node.expression]
-    if isinstance(node, exp.Column | exp.Table):
-        parts = (node.args.get(key) for key in ("catalog", "db", "table", "this"))
-        written = (exp.Identifier(this="") if part == "" else part for part in parts if part is not None)
-        return [piece for part in written if isinstance(part, exp.Expr) for piece in path_of(part)]
-    return [node]
+    if not isinstance(node, exp.Column) and not isinstance(node, exp.Table):
+        return [node]
+    path: list[exp.Expr] = []
+    for part in map(node.args.get, ("catalog", "db", "table", "this")):
+        if type(part) is exp.Identifier:
+            path.append(part)
+        elif part is not None:
+            path += path_of(part) if isinstance(part, exp.Expr) else [exp.Identifier(this="")] * (part == "")
+    return path
 
 
 def table_parts(table: exp.Expr, env: Env) -> Parts | None:

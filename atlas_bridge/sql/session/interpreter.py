@@ -40,6 +40,8 @@ class Trace:
     read: set[str] = field(default_factory=set)  # temporary tables
     uncalled: dict[str, effects.Call] = field(default_factory=dict)
 
+_EMPTY = Contents(steps=(Text("", ""),))
+
 
 class Interpreter:
     def __init__(
@@ -168,6 +170,8 @@ class Interpreter:
     def _create(self, effect: effects.Create, signs: Signs, *, filled: bool) -> None:
         if not is_temporary(effect.table):
             self._tables.create(effect)
+            if not (filled or effect.if_absent or self._trace):  # whatever had this name before is gone
+                self._tables.flow(Flowed(flow_of("CREATE", effect.table, _EMPTY, True), self._scope.ticket))
             return
         self._temps.create(effect, signs.on_commit, filled=filled)
         if signs.defines_for_all:

@@ -80,6 +80,8 @@ class Tables:
 
     def flow(self, flowed: Flowed) -> None:
         if not (flowed.flow.rows.inputs or self._keep_constants):
+            if flowed.flow.replaces:  # no lineage, but the end of earlier lineage
+                self._ledger.emit(flowed)
             return
         self._ledger.emit(flowed)
         for name in self._watched(flowed.flow):

@@ -1,7 +1,7 @@
 """Tokens of any text, whether or not it is valid SQL."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from atlas_bridge.sql.text.syntax import NUMBER, TSQL, syntax
 
 _OPENER = re.compile(r"""([A-Za-z&]*)(\$\w*\$|'''|\"\"\"|.)""", re.DOTALL)
+_MAX_REMEMBERED = 50_000  # characters
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
@@ -26,13 +27,9 @@ class Token(NamedTuple):
     text: str
     start: int
     end: int
-    unterminated: bool = False  # its closing quote or mark is missing, so it runs to the end of the text
-    dialect: str = "generic"
-
-    @property
-    def key(self) -> str:
-        """The text to compare with keywords and symbols: a word is in upper case."""
-        return self.text.upper() if self.kind is TokenKind.WORD else self.text
+    unterminated: bool  # its closing quote or mark is missing, so it runs to the end of the text
+    dialect: str
+    key: str  # the text to compare with keywords and symbols: a word is in upper case
 
     @property
     def quotes(self) -> tuple[str, str]:
@@ -80,15 +77,28 @@ def _pattern(dialect: str) -> re.Pattern[str]:
 
 def scan(sql: str, dialect: str, start: int = 0) -> Iterator[Token]:
     """The tokens from a position on, one at a time."""
+    new = tuple.__new__  # twice as quick as the constructor
     for match in _pattern(dialect).finditer(sql, start):
         if group := match.lastgroup:
             kind, unterminated = _KINDS[group]
-            yield Token(kind, match[group], match.start(group), match.end(), unterminated, dialect)
+            text, end = match[group], match.end()
+            key = text.upper() if group == "WORD" else text
+            yield new(Token, (kind, text, end - len(text), end, unterminated, dialect, key))
 
 
 def tokens(sql: str, dialect: str) -> list[Token]:
     """All tokens, comments included. Only white space lies between them."""
-    return list(scan(sql, dialect))
+    return list(again(sql, dialect))
+
+
+def again(sql: str, dialect: str) -> Iterable[Token]:
+    """Like `scan`, for a text that several parts look at in turn."""
+    return scan(sql, dialect) if len(sql) > _MAX_REMEMBERED else _remembered(sql, dialect)
+
+
+@lru_cache(maxsize=4)
+def _remembered(sql: str, dialect: str) -> tuple[Token, ...]:
+    return tuple(scan(sql, dialect))
 
 
 @cache

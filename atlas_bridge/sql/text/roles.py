@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from functools import lru_cache
 
-from atlas_bridge.sql.text.lexer import Token, TokenKind, scan
+from atlas_bridge.sql.text.lexer import TokenKind, tokens
 from atlas_bridge.sql.text.syntax import words
 
 
@@ -90,11 +90,11 @@ class Reading:
 
     def __init__(self, sql: str, dialect: str) -> None:
         self.sql, self.dialect = sql, dialect
-        found = list(scan(sql, dialect))
+        found = tokens(sql, dialect)
         self.comments = [token for token in found if token.kind is TokenKind.COMMENT]
         self.tokens = [token for token in found if token.kind is not TokenKind.COMMENT] if self.comments else found
         # Padded, so that looking past either end finds "". A string's key is "'", and a number's is "0".
-        self.keys = [_key(token) for token in self.tokens] + [""] * _MARGIN
+        self.keys = [_FIXED_KEYS.get(token.kind._name_) or token.key for token in self.tokens] + [""] * _MARGIN
         self.roles: dict[int, Role] = {}
         self.calls: dict[int, tuple[str, int]] = {}  # for each literal, its bracket's owner and its place in there
         self._has_sql_body = _has_sql_body(self.keys)
@@ -214,10 +214,6 @@ def read(sql: str, dialect: str) -> Reading:
 
 
 _FIXED_KEYS = {TokenKind.STRING.name: "'", TokenKind.NUMBER.name: "0", TokenKind.QUOTED.name: '"'}
-
-
-def _key(token: Token) -> str:
-    return _FIXED_KEYS.get(token.kind._name_) or token.text.upper()
 
 
 def _has_sql_body(keys: list[str]) -> bool:
