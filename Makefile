@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 COMPOSE := docker compose -f docker/compose.yml
+DEV_EXTRAS ?= dev
 ATLAS_PORT ?= 21000
 MINIO_PORT ?= 9000
 
@@ -39,5 +40,5 @@ $(BIN)/pip:
 	@touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$(DEV_EXTRAS)]'
 	@touch $@ .venv/installed

@@ -151,7 +151,8 @@ class AtlasClient:
         if status in _PASSING_STATUSES or code == _TYPE_LOCK:
             asked = response.headers.get("Retry-After", "")
             return Unavailable(
-                f"Atlas at {self.server} is not available ({reason}). It may be starting or overloaded: try again later.",
+                f"Atlas at {self.server} is not available ({reason}). "
+                "It may be starting or overloaded: try again later.",
                 retry_after=int(asked) if asked.isdecimal() else 0,
             )
         if status == 401:
@@ -187,7 +188,9 @@ class AtlasClient:
         )
 
     def _login_failed(self, how: str) -> BridgeError:
-        return LoginFailed(f"Atlas at {self.server} {how}. {self._login.fix}.")
+        proxy = self._network.proxy_name(self.server) if self.server.startswith("http:") else ""
+        doubt = f" The answer may also be that of the proxy {proxy}: check its login." if proxy else ""
+        return LoginFailed(f"Atlas at {self.server} {how}. {self._login.fix}.{doubt}")
 
     def _quotable(self, said: object) -> str:
         """What a server said, on one short line. A gateway may repeat the request's headers."""

@@ -83,14 +83,14 @@ class Network:
 
     def proxy_refusal(self, server: str) -> BridgeError:
         return BridgeError(
-            f"The proxy {self.proxy_name(server) or 'on the way'} wants another login (HTTP 407). "
+            f"The proxy {self.proxy_name(server) or 'on the way'} wants another login. "
             f"Give it as http://USER:PASSWORD@host:port in {_PROXY_SETTINGS}."
         )
 
     def fault(self, server: str, error: requests.RequestException, has_answered: bool) -> BridgeError:
         said, proxy = str(error), self.proxy_name(server)
         if tunnel := re.search(r"Tunnel connection failed: (\d+)", said):
-            if tunnel[1] == "407":
+            if tunnel[1] in ("401", "407"):  # some proxies answer a wrong password with 401
                 return self.proxy_refusal(server)
             return (BridgeError if tunnel[1] == "403" else Unavailable)(
                 f"The proxy {proxy} does not connect to {server} (HTTP {tunnel[1]}). Check that Atlas is running "

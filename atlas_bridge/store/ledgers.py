@@ -20,7 +20,7 @@ def ledger(db: sqlite3.Connection, atlas: str) -> State:
     # Servers that were used one at a time have a ledger each. The last one written is the truest.
     name = max(names, key=lambda name: _last_written(db, name)) if len(names) > 1 else names[0]
     if joined := {server: name for server in servers if known.get(server, server) != name}:
-        with suppress(sqlite3.OperationalError):  # a reader cannot write, and the next writer will
+        with suppress(sqlite3.OperationalError):  # a reader may be unable to write; the next publisher will
             members.save(joined)
     return State(db, f"atlas:{name}{space}{topic}")
 

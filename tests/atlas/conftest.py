@@ -3,6 +3,7 @@ import pytest
 from atlas_bridge.atlas import client
 from atlas_bridge.store import Store
 from tests.atlas.shop import Shop
+from tests.atlas_double.server import AtlasDouble
 
 
 @pytest.fixture
@@ -23,3 +24,9 @@ def pauses(monkeypatch):
     taken = []
     monkeypatch.setattr(client, "sleep", taken.append)
     return taken
+
+
+@pytest.fixture
+def fresh_atlas_double():
+    """For a `Gateway` to stand before."""
+    return AtlasDouble()

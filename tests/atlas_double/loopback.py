@@ -1,6 +1,7 @@
 """A small keep-alive HTTP server on 127.0.0.1, shared by the double and the proxy."""
 
 import socket
+import ssl
 import sys
 import threading
 from contextlib import suppress
@@ -27,9 +28,13 @@ class Reply:
 class LoopbackServer:
     """Serves `self.answer(request)` for the length of a `with` block."""
 
+    tls = None  # an SSLContext, to serve https
+
     def __enter__(self):
         self._http = _Http(self.answer)
-        self.url = f"http://127.0.0.1:{self._http.server_port}"
+        if self.tls:
+            self._http.socket = self.tls.wrap_socket(self._http.socket, server_side=True, do_handshake_on_connect=False)
+        self.url = f"http{'s' if self.tls else ''}://127.0.0.1:{self._http.server_port}"
         self._thread = threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True)
         self._thread.start()
         return self
@@ -61,7 +66,7 @@ class _Http(ThreadingHTTPServer):
 
     def handle_error(self, request, client_address):
         # Clients that time out or are killed are what some tests are about.
-        if not isinstance(sys.exception(), ConnectionError):
+        if not isinstance(sys.exception(), ConnectionError | ssl.SSLError):
             super().handle_error(request, client_address)
 
 
