@@ -15,6 +15,8 @@ from atlas_bridge.store.catalogue import Catalogue
 from atlas_bridge.store.graph import Graph
 from atlas_bridge.store.ledgers import ledger
 from atlas_bridge.store.own_runs import OwnRuns
+from atlas_bridge.store.pulled import Pulled
+from atlas_bridge.store.retirement import Retirement
 from atlas_bridge.store.state import State
 from atlas_bridge.store.workload import Workload
 from atlas_bridge.store.writer import Writer
@@ -28,7 +30,9 @@ class Store:
         self._db = db
         self.graph = Graph(db)
         self.catalogue = Catalogue(db)
+        self.pulled = Pulled(db)
         self.own_runs = OwnRuns(db)
+        self.retirement = Retirement(db)
         self.workload = Workload(db)
 
     def writer(self, source: str) -> Writer:

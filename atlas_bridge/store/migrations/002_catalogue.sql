@@ -75,3 +75,24 @@ CREATE TABLE term_use (
     PRIMARY KEY (term, entity)
 ) WITHOUT ROWID;
 CREATE INDEX term_by_entity ON term_use (entity);
+
+-- What Atlas last said of each entity. The tables above are made from this one at the end of each pull.
+CREATE TABLE mirror (
+    guid TEXT PRIMARY KEY,
+    role TEXT NOT NULL,
+    parent TEXT, -- the guid of a column's dataset, or of a column lineage's process
+    key TEXT, -- of the process, if an atlas-bridge published this process or column lineage
+    stamp TEXT NOT NULL, -- stands for all that a listing tells of it
+    facts TEXT NOT NULL,
+    mine INTEGER NOT NULL, -- this store has had it. That stays, so that what it retires does not come back
+    round INTEGER NOT NULL, -- the last pull that found it
+    read INTEGER NOT NULL
+);
+CREATE INDEX mirror_by_role ON mirror (role, parent);
+CREATE INDEX mirror_by_key ON mirror (key) WHERE key NOT NULL;
+
+-- A process that another store published gives way as soon as this one has it too.
+CREATE TRIGGER process_becomes_ours AFTER INSERT ON process BEGIN
+    DELETE FROM pulled_process WHERE guid IN (SELECT guid FROM mirror WHERE key = NEW.key);
+    UPDATE mirror SET mine = 1 WHERE key = NEW.key;
+END;
