@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from atlas_bridge.model.problems import Problems
 from atlas_bridge.model.reports import SourceReport, counted
+from atlas_bridge.model.retirement import Retired, tally
 
 if TYPE_CHECKING:
     from atlas_bridge.atlas.publisher import Published
@@ -23,6 +24,7 @@ class Findings:
     graph: tuple[int, int, int] = (0, 0, 0)
     atlas: str | None = None
     published: "Published | None" = None
+    retired: list[Retired] = field(default_factory=list)
 
     def exit_status(self, *, strict: bool = False) -> int:
         if self.sources and self._count(SOURCE_FAILED) == len(self.sources):
@@ -55,6 +57,7 @@ class Findings:
                 for source in self.sources
             ],
             "graph": dict(zip(("datasets", "processes", "column_edges"), self.graph, strict=True)),
+            "retired": tally(self.retired),
             "atlas": self.atlas,
             "published": published,
             "problems": self.problems.to_list(),

@@ -62,6 +62,7 @@ class Workspace:
         findings = Findings(dry_run)
         with Store.open(self.store, "scratch" if dry_run else "write") as store:
             pending.take_in(self.store, store, findings.problems, dry_run=dry_run)
+            findings.retired += store.retirement.settle(self.config.settings.retirement.limits)
             findings.graph = store.graph.size()
             self._publish(store, atlas, findings, confirmed=confirm_withdrawals)
         return findings
@@ -91,6 +92,7 @@ class Workspace:
         with Store.open(self.store, "scratch" if dry_run else "write") as store:
             pending.take_in(self.store, store, findings.problems, dry_run=dry_run)
             yield store, findings
+            findings.retired += store.retirement.settle(self.config.settings.retirement.limits)
             newest = min(store.workload.newest() or 0, int(time.time() * 1000))
             store.workload.roll_up(newest - timedelta(self.config.settings.history_days) // timedelta(milliseconds=1))
             findings.graph = store.graph.size()

@@ -29,6 +29,9 @@ def show_report(report: "Report", *, as_json: bool, strict: bool = False) -> int
     sizes = [counted(graph["datasets"], "dataset"), counted(graph["processes"], "process")]
     if not any(group["code"] in _STORE_NOT_REACHED for group in data["problems"]):
         say(f"{'Graph':<12}{', '.join(sizes)}, {counted(graph['column_edges'], 'column edge')}")
+        if (retired := data["retired"])["statements"]:
+            lost = f"{counted(retired['processes'], 'process')} and {counted(retired['column_edges'], 'column edge')}"
+            say(f"{'Retired':<12}{lost}, no longer true. `atlas-bridge prune --dry-run` says why")
         for line in _atlas(data):
             say(line)
     for group in data["problems"]:

@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from atlas_bridge.config.atlas import AtlasSection
+from atlas_bridge.config.retirement import RetirementSection
 from atlas_bridge.config.values import File, Location, Name, Section, Span, Texts, listed
 from atlas_bridge.model.errors import BridgeError
 
@@ -206,6 +207,7 @@ class Settings(Section):
     path_patterns: Annotated[list[re.Pattern[str]], BeforeValidator(listed)] = Field(default_factory=list)
     """Regular expressions. A path that one matches belongs to the folder in which the match ends."""
     atlas: AtlasSection = AtlasSection()
+    retirement: RetirementSection = RetirementSection()
     aws: AwsSection = AwsSection()
     connections: dict[Name, ConnectionSection] = Field(default_factory=dict)
     servers: dict[Annotated[str, AfterValidator(_address)], ServerSection] = Field(default_factory=dict)

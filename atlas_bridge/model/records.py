@@ -94,6 +94,14 @@ class Removed(NamedTuple):
     scaffolding: bool = False  # it should leave no trace
 
 
+class Emptied(NamedTuple):
+    """A table or a view lost all that it held to a statement that reads nothing."""
+
+    dataset: str
+    time: int | None
+    operation: str  # such as TRUNCATE, or CREATE
+
+
 class Connected(NamedTuple):
     connection: str
     dialect: str
@@ -130,6 +138,7 @@ Record = (
     | Described
     | Scanned
     | Removed
+    | Emptied
     | Connected
     | Finished
     | Reopened

@@ -21,9 +21,11 @@ from atlas_bridge.store.scans import with_scan
 
 # A dropped table stays in the graph only for the sake of its lineage.
 _SHOWN = "(NOT dropped OR EXISTS (SELECT 1 FROM process_dataset WHERE dataset = dataset.id))"
-_DATASETS = f"""
+_LIVE = "NOT EXISTS (SELECT 1 FROM retired_end WHERE retired_end.process = process.id)"
+_PROCESSES = f"SELECT id, key, kind, job FROM process WHERE {_LIVE}"
+_DATASETS = """
     SELECT id, name, kind, columns, complete, ordered, location, format, partitions, objects, bytes
-    FROM dataset WHERE {_SHOWN}"""
+    FROM dataset"""
 _EDGES = """
     SELECT source.name, source_column, target.name, target_column, edge.kind, expression, statement.name
     FROM edge
@@ -34,6 +36,7 @@ _LAST_ATTEMPT = """
     SELECT started, duration, user, outcome, details,
         (SELECT count(*) FROM attempt WHERE process = :key AND outcome = :failed)
     FROM attempt WHERE process = :key ORDER BY started DESC, key LIMIT 1"""
+_LATEST = "SELECT id FROM statement WHERE process = :process ORDER BY {} last_started DESC, last_position DESC LIMIT 1"
 _OLDEST_FIRST = "ORDER BY last_started, last_position"
 
 
@@ -63,7 +66,8 @@ class Graph:
     def size(self) -> tuple[int, int, int]:
         """How many datasets, processes and column edges there are."""
         datasets, processes, edges = self._db.execute(
-            f"""SELECT (SELECT count(*) FROM dataset WHERE {_SHOWN}), (SELECT count(*) FROM process), count(*) FROM (
+            f"""SELECT (SELECT count(*) FROM dataset WHERE {_SHOWN}), (SELECT count(*) FROM process WHERE {_LIVE}),
+                count(*) FROM (
                 SELECT DISTINCT process, source_dataset, source_column, target_dataset, target_column, kind
                 FROM edge JOIN statement ON statement.id = edge.statement)"""
         ).fetchone()
@@ -71,17 +75,21 @@ class Graph:
 
     def datasets(self) -> Iterator[Dataset]:
         """Every dataset, by name. Columns that only edges name follow the described ones."""
-        return self._datasets("ORDER BY name")
+        return self._datasets(f"WHERE {_SHOWN} ORDER BY name")
 
     def dataset(self, name: str) -> Dataset | None:
-        return next(self._datasets("AND name = ?", name), None)
+        return next(self._datasets(f"WHERE {_SHOWN} AND name = ?", name), None)
+
+    def as_last_known(self, name: str) -> Dataset:
+        """A dataset that the store has, though it may be dropped."""
+        return next(self._datasets("WHERE name = ?", name))
 
     def processes(self) -> Iterator[Process]:
         """Every process, by key, with the edges of all its statements."""
-        return (self._process(*row) for row in self._db.execute("SELECT id, key, kind, job FROM process ORDER BY key"))
+        return (self._process(*row) for row in self._db.execute(f"{_PROCESSES} ORDER BY key"))
 
     def process(self, key: str) -> Process | None:
-        row = self._db.execute("SELECT id, key, kind, job FROM process WHERE key = ?", (key,)).fetchone()
+        row = self._db.execute(f"{_PROCESSES} AND key = ?", (key,)).fetchone()
         return self._process(*row) if row else None
 
     def processes_at(self, dataset: str, *, writing: bool) -> list[Process]:
@@ -135,11 +143,13 @@ class Graph:
             "SELECT output, name FROM process_dataset JOIN dataset ON id = dataset WHERE process = ? ORDER BY name",
             (id_,),
         ).fetchall()
+        # A retired statement no longer tells what the process does, but its runs did happen.
         name, operation, text, source, started, duration, user, outcome = self._db.execute(
-            """SELECT statement.name, operation, text, source.name, last_started, last_duration, last_user, last_outcome
-               FROM statement LEFT JOIN source ON source.id = source WHERE process = ?
-               ORDER BY last_started DESC, last_position DESC LIMIT 1""",
-            (id_,),
+            f"""SELECT live.name, live.operation, live.text, source.name,
+                    ran.last_started, ran.last_duration, ran.last_user, ran.last_outcome
+                FROM statement ran, statement live LEFT JOIN source ON source.id = live.source
+                WHERE ran.id = ({_LATEST.format("")}) AND live.id = ({_LATEST.format("retired NOT NULL,")})""",
+            {"process": id_},
         ).fetchone()
         (runs,) = self._db.execute(
             "SELECT count(DISTINCT key) FROM run JOIN statement ON id = run.statement WHERE process = ?", (id_,)

@@ -6,7 +6,7 @@ import sqlite3
 from atlas_bridge.model.fields import EVERY_FIELD, position_of
 from atlas_bridge.model.graph import Column, Dataset, DatasetKind, digest, process_key
 from atlas_bridge.model.names import is_path
-from atlas_bridge.model.records import Described, Removed, Statement
+from atlas_bridge.model.records import Described, Emptied, Removed, Statement
 
 _NOT_OLDER = "(:time IS NULL OR changed IS NULL OR changed <= :time)"
 
@@ -82,7 +82,7 @@ def _added(db: sqlite3.Connection, id_: int, new: Dataset) -> Dataset:
     )
 
 
-def remove(db: sqlite3.Connection, record: Removed) -> None:
+def remove(db: sqlite3.Connection, source: int, record: Removed) -> None:
     values = {"name": record.dataset, "time": record.time}
     db.execute(
         f"UPDATE dataset SET dropped = 1, changed = coalesce(:time, changed) WHERE name = :name AND {_NOT_OLDER}",
@@ -90,6 +90,19 @@ def remove(db: sqlite3.Connection, record: Removed) -> None:
     )
     if record.scaffolding:
         db.execute("DELETE FROM dataset_source WHERE dataset IN (SELECT id FROM dataset WHERE name = :name)", values)
+        db.execute("DELETE FROM emptied WHERE dataset = :name", values)
+    else:
+        empty(db, source, Emptied(record.dataset, record.time, "DROP"))
+
+
+def empty(db: sqlite3.Connection, source: int, record: Emptied) -> None:
+    if record.time is not None:
+        db.execute(
+            """INSERT INTO emptied VALUES (?, ?, ?, ?)
+               ON CONFLICT (dataset, source, operation) DO UPDATE SET time = max(time, excluded.time)""",
+            (record.dataset, source, record.operation, record.time),
+        )
+        db.execute("UPDATE retirement SET settled = NULL")
 
 
 def add_statement(db: sqlite3.Connection, source: int | None, statement: Statement) -> int:
@@ -107,6 +120,8 @@ def add_statement(db: sqlite3.Connection, source: int | None, statement: Stateme
         partial=statement.partial,
     )
     if not new_statement:
+        if statement.replaces:  # whichever of its runs came first
+            db.execute("UPDATE statement SET replaces = 1 WHERE id = ? AND NOT replaces", (id_,))
         return id_
     ids = {name: add_dataset(db, name) for name in (*statement.inputs, *statement.outputs)}
     if new_process:
@@ -114,6 +129,8 @@ def add_statement(db: sqlite3.Connection, source: int | None, statement: Stateme
         db.executemany(
             "INSERT INTO process_dataset VALUES (?, ?, ?)", [(process, end, ids[name]) for end, name in ends]
         )
+    elif db.execute("INSERT INTO process_dataset SELECT * FROM retired_end WHERE process = ?", (process,)).rowcount:
+        db.execute("DELETE FROM retired_end WHERE process = ?", (process,))
     rows: dict[bool, list[tuple[object, ...]]] = {False: [], True: []}
     for origin, column, target, *rest in statement.edges:
         unnamed = source is not None and is_path(origin) and (column == EVERY_FIELD or position_of(column) is not None)
@@ -136,7 +153,8 @@ def sweep(db: sqlite3.Connection) -> None:
     db.execute("DELETE FROM process WHERE NOT EXISTS (SELECT 1 FROM statement WHERE statement.process = process.id)")
     db.execute(
         """DELETE FROM dataset WHERE NOT EXISTS (SELECT 1 FROM process_dataset WHERE dataset = id)
-           AND NOT EXISTS (SELECT 1 FROM dataset_source WHERE dataset = id)"""
+           AND NOT EXISTS (SELECT 1 FROM dataset_source WHERE dataset = id)
+           AND NOT EXISTS (SELECT 1 FROM retired_end WHERE dataset = id) AND pruned IS NULL"""
     )
 
 

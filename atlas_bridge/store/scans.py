@@ -17,6 +17,7 @@ def add_scan(db: sqlite3.Connection, source: int, record: Scanned) -> None:
         "INSERT OR REPLACE INTO scan VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (id_, *lists, record.fields, found.format, found.objects, found.bytes, found.modified, found.gone),
     )
+    db.execute("UPDATE dataset SET dropped = 0 WHERE id = ? AND dropped", (id_,))  # it was pruned, and is back
     db.execute("INSERT OR IGNORE INTO dataset_source VALUES (?, ?)", (id_, source))
 
 

@@ -11,6 +11,7 @@ from atlas_bridge.model.records import (
     Attempted,
     Connected,
     Described,
+    Emptied,
     Failed,
     Finished,
     Logged,
@@ -116,7 +117,9 @@ class _Batch:
             case Scanned():
                 add_scan(db, self._source, record)
             case Removed():
-                merge.remove(db, record)
+                merge.remove(db, self._source, record)
+            case Emptied():
+                merge.empty(db, self._source, record)
             case Withdrawn():
                 self._withdraw(record)
             case Failed():
@@ -192,7 +195,7 @@ class _Batch:
         self._flush_runs()
         self._db.execute(
             """DELETE FROM run WHERE key = ? AND statement IN (
-                   SELECT statement.id FROM dataset JOIN process_dataset ON dataset = dataset.id AND output
+                   SELECT statement.id FROM dataset JOIN any_end ON dataset = dataset.id AND output
                    JOIN statement USING (process) WHERE dataset.name = ? AND digest = coalesce(?, digest))""",
             (record.key, record.dataset, record.statement and merge.statement_digest(record.statement)),
         )

@@ -12,7 +12,7 @@ from atlas_bridge.model.identifiers import split_spelled
 from atlas_bridge.model.names import TableNamer, is_qualified, short_name
 from atlas_bridge.model.paths import Location, fold
 from atlas_bridge.model.problems import Problem
-from atlas_bridge.model.records import Described, Query, Ran, Record, Removed, Statement, Withdrawn
+from atlas_bridge.model.records import Described, Emptied, Query, Ran, Record, Removed, Statement, Withdrawn
 from atlas_bridge.sources.queries.entries import Entry
 from atlas_bridge.sources.queries.selection import Selection, is_system_table
 from atlas_bridge.sql.catalog import Catalog, KnownTable
@@ -61,7 +61,10 @@ class Translator:
         records: list[Record] = []
         for fact in step.facts:
             if isinstance(fact, Flowed):
-                if statement := self._statement(fact.flow):
+                if not fact.flow.rows.inputs:
+                    started = cast("int | None", fact.ticket[1])
+                    records.append(Emptied(self.name(fact.flow.target), started, fact.flow.operation))
+                elif statement := self._statement(fact.flow):
                     records += self._describe_known(fact.flow, time)
                     key, started, duration, user, outcome = cast("tuple[Any, ...]", fact.ticket)
                     records.append(Ran(statement, key, Run(started, duration, user, _OUTCOMES[outcome])))

@@ -37,6 +37,7 @@ class Flow(NamedTuple):
     execution: Execution | None = None  # None for a view's definition, which is no run of the job
     node: int = 0
     may_skip: bool = False  # it writes nothing if the target exists
+    replaces: bool = False  # all that the target held
 
 
 class _Command(NamedTuple):
@@ -144,7 +145,10 @@ class Line:
         target = self._datasets.find(place, write.columns, _kind(is_view), appends=appends)
         run = None if is_view and not execution.failure else execution
         may_skip = write.mode == "Ignore" and not (wraps or execution.wrote)
-        self.flows.append(Flow(write.operation, target, write.rows, run, at, may_skip))
+        # Whether an overwrite of a partitioned table spares the other partitions depends on the job's settings.
+        overwrites = write.mode == "Overwrite" and not place.partitions
+        replaces = overwrites or (write.operation == "CTAS" and write.mode not in ("Append", "Ignore", "Overwrite"))
+        self.flows.append(Flow(write.operation, target, write.rows, run, at, may_skip, replaces))
 
     def _columns(self, execution: Execution, rows: Rows) -> Rows:
         return joined([rows], rows.values, _BRIEF) if execution.brief else rows

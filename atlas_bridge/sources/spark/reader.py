@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from atlas_bridge.model.graph import ColumnEdge, EdgeKind, Outcome, ProcessKind, Run, digest
 from atlas_bridge.model.names import short_name
 from atlas_bridge.model.problems import Problem
-from atlas_bridge.model.records import Attempted, Connected, Described, Record, Removed, Statement, record_key
+from atlas_bridge.model.records import Attempted, Connected, Described, Ran, Record, Removed, Statement, record_key
 from atlas_bridge.sources.ingest.base import Context, Reader
 from atlas_bridge.sources.spark.datasets import Datasets
 from atlas_bridge.sources.spark.executions import Flow, Line
@@ -91,6 +91,10 @@ class SpoolReader(Reader):
                 attempts.append(self._attempt(event, flow))
         yield from (Removed(table, time) for table, time in line.dropped)
         yield from attempts
+        # A view's definition is no run, but when it held decides between it and another.
+        began = min((execution.started or execution.ended for execution in event.executions), default=None)
+        views = (attempt for attempt in attempts if attempt.run.started is None and attempt.statement.inputs)
+        yield from (Ran(statement, key, run._replace(started=began)) for statement, key, run, _ in views)
         done = [attempt.statement for attempt in attempts if attempt.run.outcome is not Outcome.FAILED]
         touched = {name for statement in done for name in (*statement.inputs, *statement.outputs)}
         time = max((execution.ended for execution in event.executions), default=None)
@@ -128,6 +132,7 @@ def _statement(flow: Flow, job: str | None) -> Statement:
     feeding = {edge.source_dataset for edge in edges if edge.target_column}
     is_read = flow.operation not in CHANGES and not feeding
     inputs = tuple(sorted(name for name in flow.rows.inputs if name not in outputs or name in feeding or is_read))
+    replaces = (flow.replaces or flow.operation == "VIEW") and set(inputs).isdisjoint(outputs)
     return Statement(
         ProcessKind.SPARK if job is not None else ProcessKind.QUERY,
         inputs,
@@ -136,6 +141,9 @@ def _statement(flow: Flow, job: str | None) -> Statement:
         name=f"{job}: {short_name(outputs[0])}" if job else f"{flow.operation} {short_name(outputs[0])}",
         operation=flow.operation,
         job=job,
+        # An overwrite and an append with the same edges are two statements.
+        shape="overwrite" if replaces and job is not None else "",
+        replaces=replaces,
     )
 
 

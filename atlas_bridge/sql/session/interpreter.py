@@ -40,6 +40,7 @@ class Trace:
     read: set[str] = field(default_factory=set)  # temporary tables
     uncalled: dict[str, effects.Call] = field(default_factory=dict)
 
+
 _EMPTY = Contents(steps=(Text("", ""),))
 
 
