@@ -77,7 +77,7 @@ def measure(*arguments: str | Path) -> tuple[float, float]:
     with subprocess.Popen([sys.executable, *arguments], stdout=sys.stderr) as process:
         while process.poll() is None:
             try:
-                children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+                children = " ".join(map(Path.read_text, Path(f"/proc/{process.pid}/task").glob("*/children"))).split()
                 for pid in (str(process.pid), *children):
                     peaks[pid] = int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0])
             except (OSError, IndexError):  # it has just ended

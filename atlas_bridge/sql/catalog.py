@@ -11,6 +11,7 @@ from atlas_bridge.sql.effects import Names
 from atlas_bridge.sql.saving import Codec, Saved
 
 V = TypeVar("V")
+_MAX_FOUND = 50_000
 
 
 class OnCommit(StrEnum):
@@ -94,6 +95,7 @@ class Catalog:
         self._declared: _Declared[KnownTable] = _Declared()
         self._inexact: _Declared[str] = _Declared()  # declared names, by their caseless form
         self._declared_stages: _Declared[Stage] = _Declared()
+        self._found: dict[str, KnownTable | None] = {}
         self._digests: dict[KnownTable, str] = {}
 
     def declare(
@@ -123,6 +125,7 @@ class Catalog:
         else:
             names = earlier.names
             known = KnownTable(kind, names=names._replace(known=names.known.union(name for name, _ in columns)))
+        self._found.clear()
         self._declared.add(table, known._replace(location=location))
         if not exact:
             self._inexact.add(_caseless(table), table)
@@ -157,7 +160,12 @@ class Catalog:
         return self.tables.changes() | self.stages.changes() | self.procedures.changes()
 
     def _find(self, table: str) -> KnownTable | None:
-        return self._declared.find(table) or self._declared.exact(self._inexact.find(_caseless(table)) or "")
+        if table not in self._found:
+            if len(self._found) >= _MAX_FOUND:
+                self._found.clear()
+            found = self._declared.find(table) or self._declared.exact(self._inexact.find(_caseless(table)) or "")
+            self._found[table] = found
+        return self._found[table]
 
     def _digest(self, declared: KnownTable) -> str:
         if declared not in self._digests:

@@ -28,15 +28,15 @@ class _Skeletons:
     """Which holes matter in the skeletons that were seen lately."""
 
     def __init__(self) -> None:
-        self.holes: dict[tuple[str, str], tuple[int, ...]] = {}
+        self.known: dict[tuple[str, str], tuple[str, tuple[int, ...]]] = {}
         self._size = 0
 
-    def add(self, skeleton: str, sql: str, dialect: str) -> tuple[int, ...]:
+    def add(self, skeleton: str, sql: str, dialect: str) -> tuple[str, tuple[int, ...]]:
         self._size += len(skeleton)
         if self._size > _MAX_REMEMBERED:
-            self.holes, self._size = {}, len(skeleton)
-        holes = self.holes[dialect, skeleton] = _holes_that_matter(sql, dialect)
-        return holes
+            self.known, self._size = {}, len(skeleton)
+        known = self.known[dialect, skeleton] = skeleton, _holes_that_matter(sql, dialect)
+        return known
 
 
 _SKELETONS = _Skeletons()
@@ -54,9 +54,9 @@ def cache_key(sql: str, dialect: str) -> str:
     values = parts[3::4]
     del parts[3::4]
     skeleton = "\0".join(parts)
-    holes = _SKELETONS.holes.get((dialect, skeleton))
-    if holes is None:
-        holes = _SKELETONS.add(skeleton, sql, dialect)
+    known = _SKELETONS.known.get((dialect, skeleton)) or _SKELETONS.add(skeleton, sql, dialect)
+    # The first skeleton of its kind is handed on, as its hash is known and it equals itself at once.
+    skeleton, holes = known
     return "\1".join([skeleton, *[values[hole] for hole in holes]]) if holes else skeleton
 
 

@@ -1,0 +1,154 @@
+"""No cache, short cut or worker may change what is stored."""
+
+import json
+import pickle
+import sqlite3
+from concurrent.futures import Future
+from contextlib import ExitStack, closing
+from itertools import count
+from unittest import mock
+
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from atlas_bridge import Bridge
+from atlas_bridge.bridge import wiring
+from atlas_bridge.sql import limits as statement_limits
+from atlas_bridge.sql.guard import Guard
+from atlas_bridge.sql.session import Replayer, dated, limits, replayer
+from atlas_bridge.sql.session.scout import Scout, briefing_of
+from atlas_bridge.sql.session.workers import Workers
+from tests.logs import codes, line, runs, write
+
+TEMPLATES = [
+    "SELECT * FROM {a} WHERE x IN ({n}, 7) AND y = '{day}'",
+    "/* run {n} */ SELECT max(y) FROM {a} JOIN {b} USING (x) LIMIT {n}",
+    "SELECT * FROM {a}; INSERT INTO {b} SELECT * FROM {a}",
+    "CREATE TEMPORARY TABLE {a} AS SELECT x + {n} AS x, y FROM {b}",
+    "CREATE OR REPLACE TABLE {a} AS SELECT *, {n} AS z FROM {b}",
+    "CREATE OR REPLACE TABLE {a} (y int, x int)",
+    "CREATE OR REPLACE VIEW {a} AS SELECT x FROM {b}",
+    "INSERT INTO {a} SELECT * FROM {b} WHERE y > '{day}'",
+    "COPY INTO {a} FROM 's3://in/orders/dt={day}/'",
+    "COPY INTO {a} FROM 's3://in/form_{year}.csv'",
+    "COPY INTO {a} FROM @landing/{day}/part_{year}.csv",
+    "COPY INTO 's3://out/{day}/' FROM (SELECT * FROM {a} WHERE y = '{other}')",
+    "COPY INTO 's3://out/{day}/' FROM (SELECT x AS \"{other}\" FROM {a})",
+    "COPY INTO sales_{year} FROM 's3://in/{year}/'",
+    "CREATE OR REPLACE STAGE landing URL = 's3://stage/{other}/'",
+    "ALTER TABLE {a} RENAME TO {b}",
+    "ALTER TABLE {a} ADD COLUMN w{n} int",
+    "DROP TABLE {a}",
+    "USE SCHEMA s{n}",
+    "SELECT FROM WHERE {n}",
+    *("BEGIN", "COMMIT", "ROLLBACK"),
+]
+names = st.sampled_from(["t", "u", "u_tmp"])
+days = st.sampled_from(["2026-03-01", "2026-03-02", "2025-12-31"])
+values = st.fixed_dictionaries({"n": st.integers(1, 3), "day": days, "other": days, "year": st.integers(2024, 2026)})
+
+
+@st.composite
+def logs(draw):
+    """A few statements, each run many times with other values."""
+    shapes = draw(st.lists(st.tuples(st.sampled_from(TEMPLATES), names, names), min_size=3, max_size=8))
+    lines = []
+    for template, a, b in draw(st.lists(st.sampled_from(shapes), min_size=25, max_size=50)):
+        status = draw(st.sampled_from(["SUCCESS"] * 12 + ["FAIL"]))
+        session = draw(st.sampled_from(["one", "two", "three", None]))
+        lines.append(line(template.format(a=a, b=b, **draw(values)), session, EXECUTION_STATUS=status))
+    return lines
+
+
+class NearScouts:
+    """Scouts without the cost of a process. They get copies, and are as far behind as real ones."""
+
+    ahead, stretch = 3, 100
+
+    def __init__(self, count):
+        self._scout, self._told = None, {}
+
+    def explore(self, replayer, records):
+        news = replayer.news((record.session for record in records), self._told)
+        self._scout = self._scout or Scout(copied(briefing_of(replayer)), Guard(eager=False))
+        found = Future()
+        found.set_result(copied(self._scout.explore(*copied((news, records)))))
+        return found
+
+    def close(self):
+        pass
+
+
+def copied(value):
+    return pickle.loads(pickle.dumps(value))
+
+
+_STORES = count()
+
+
+def mined(*patches, **options):
+    bridge = Bridge(store=(store := f"store-{next(_STORES)}"))
+    with ExitStack() as stack:
+        for patch in patches:
+            stack.enter_context(mock.patch.object(*patch))
+        report = bridge.mine("logs", dialect="snowflake", connection="wh", tables="tables.json", **options)
+    with closing(sqlite3.connect(f"{store}/store.db")) as db:
+        return {
+            "graph": bridge.export(),
+            "problems": codes(report),
+            "texts": sorted(db.execute("SELECT digest, text FROM statement"), key=str),
+            "history": sorted(db.execute("SELECT key, digest, outcome FROM history JOIN query ON id = query")),
+            "state": sorted(db.execute("SELECT * FROM state")),
+        }
+
+
+IN_PROCESS = (replayer, "Guard", lambda: Guard(eager=False))
+PLAIN = [
+    (limits, "MAX_CACHE_BYTES", 0),
+    (Replayer, "recall", lambda *_: None),
+    (dated, "undated", lambda key: (key, ())),
+]
+
+
+@settings(max_examples=60, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@given(logs())
+def test_every_fast_path_stores_what_the_plain_one_does(lines):
+    write("logs/1", *lines)
+    write("tables.json", json.dumps({"dw.s.u": ["x", "y"]}))
+    plain = mined(IN_PROCESS, *PLAIN)
+    assert mined(IN_PROCESS) == plain
+    assert mined(IN_PROCESS, (wiring, "Workers", NearScouts), workers=2) == plain
+
+
+def chain(length):
+    write("tables.json", json.dumps({"dw.s.t0": ["x", "y"]}))
+    return [line(f"create table t{n + 1} as select * from t{n}", str(n)) for n in range(length)]
+
+
+def test_workers_do_the_parsing_and_a_chain_of_tables_keeps_its_columns():
+    write("logs/1", *chain(40))
+    parsed = []
+    original = Guard.analyse
+    counting = (Guard, "analyse", lambda *arguments: parsed.append(1) or original(*arguments))
+    assert mined(counting, workers=2) == mined()
+    assert not parsed
+    assert mined((Workers, "stretch", 100), workers=2) == mined()
+
+
+def test_a_statement_that_kills_a_worker_costs_only_itself():
+    endless = f"select {'date(' * 60}x{')' * 60} from t0"
+    write("logs/1", *chain(3), line(endless), *chain(6)[3:])
+    hasty = (statement_limits, "MAX_SECONDS", 0.5), (replayer, "Guard", lambda: Guard(seconds=0.5))
+    found = mined(*hasty, (Workers, "stretch", 50), workers=2)
+    assert found["problems"] == {"too-slow": 1}
+    assert runs(found["graph"]) == {(f"t{n}", f"t{n + 1}"): 1 for n in range(6)}
+
+
+def test_a_daily_load_is_parsed_twice_and_keeps_its_last_text():
+    write("tables.json", json.dumps({"dw.s.t": ["x"]}))
+    write("logs/1", *(line(f"copy into t from 's3://in/dt=2026-03-{day:02}/'") for day in range(1, 29)))
+    parsed = []
+    original = Guard.analyse
+    found = mined(IN_PROCESS, (Guard, "analyse", lambda *arguments: parsed.append(1) or original(*arguments)))
+    assert len(parsed) == 2
+    assert [text for _, text in found["texts"]] == ["copy into t from 's3://in/dt=2026-03-28/'"]
