@@ -12,9 +12,12 @@ from filelock import FileLock, Timeout
 from atlas_bridge.model.errors import BridgeError, StoreBusy
 from atlas_bridge.store import database
 from atlas_bridge.store.catalogue import Catalogue
+from atlas_bridge.store.forgetting import Forgetting
 from atlas_bridge.store.graph import Graph
+from atlas_bridge.store.leaving import Departures
 from atlas_bridge.store.ledgers import ledger
 from atlas_bridge.store.own_runs import OwnRuns
+from atlas_bridge.store.pruning import Pruning
 from atlas_bridge.store.pulled import Pulled
 from atlas_bridge.store.retirement import Retirement
 from atlas_bridge.store.state import State
@@ -33,6 +36,9 @@ class Store:
         self.pulled = Pulled(db)
         self.own_runs = OwnRuns(db)
         self.retirement = Retirement(db)
+        self.pruning = Pruning(db)
+        self.forgetting = Forgetting(db)
+        self.departures = Departures(db)
         self.workload = Workload(db)
 
     def writer(self, source: str) -> Writer:
