@@ -42,7 +42,7 @@ class Mirror:
         """Whether our own graph has a process."""
         return self._db.execute("SELECT 1 FROM process WHERE key = ?", (key,)).fetchone() is not None
 
-    def save(self, copies: Sequence[Copy], round_: int, now: int) -> tuple[int, int]:
+    def save(self, copies: Sequence[Copy], round_: int) -> tuple[int, int]:
         """Returns how many are new, and how many differ from what was there."""
         new = changed = 0
         with transaction(self._db):
@@ -51,7 +51,7 @@ class Mirror:
                 old = self._db.execute("SELECT parent, facts, mine FROM mirror WHERE guid = ?", (copy.guid,)).fetchone()
                 new += old is None
                 changed += old is not None and old[:2] != (copy.parent, facts)
-                row = (*copy[:5], facts, copy.mine or bool(old and old[2]), round_, now)
+                row = (*copy[:5], facts, copy.mine or bool(old and old[2]), round_, round_)
                 self._db.execute("INSERT OR REPLACE INTO mirror VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         return new, changed
 

@@ -14,10 +14,12 @@ from atlas_bridge.store.mirror import Mirror
 _TABLES = ("pulled_edge", "pulled_end", "pulled_process", "term_use", "term", "pulled")
 _IN_LINEAGE = "EXISTS (SELECT 1 FROM pulled_end WHERE dataset = pulled.dataset)"
 _TIDY = (
-    # Others' lineage needs its ends, even if our graph should lose them.
+    # Others' lineage needs its ends, and others' columns their dataset, even if our graph should lose them.
     f"""UPDATE pulled SET ours = 0 WHERE ours AND (column = '' AND {_IN_LINEAGE}
         OR EXISTS (SELECT 1 FROM pulled_edge WHERE source_dataset = dataset AND source_column = column)
         OR EXISTS (SELECT 1 FROM pulled_edge WHERE target_dataset = dataset AND target_column = column))""",
+    """UPDATE pulled SET ours = 0 WHERE ours AND column = ''
+        AND EXISTS (SELECT 1 FROM pulled part WHERE part.dataset = pulled.dataset AND part.column != '' AND NOT ours)""",
     # A folder that only holds others is no dataset.
     f"""DELETE FROM pulled WHERE kind = 'directory' AND NOT {_IN_LINEAGE}
         AND coalesce(description, owner) IS NULL AND tags = '[]' AND labels = '[]' AND business = '{{}}'

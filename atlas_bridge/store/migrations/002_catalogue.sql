@@ -86,7 +86,7 @@ CREATE TABLE mirror (
     facts TEXT NOT NULL,
     mine INTEGER NOT NULL, -- this store has had it. That stays, so that what it retires does not come back
     round INTEGER NOT NULL, -- the last pull that found it
-    read INTEGER NOT NULL
+    read INTEGER NOT NULL -- the last that read it. A pull is known by the time of its start
 );
 CREATE INDEX mirror_by_role ON mirror (role, parent);
 CREATE INDEX mirror_by_key ON mirror (key) WHERE key NOT NULL;
