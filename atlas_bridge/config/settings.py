@@ -6,13 +6,13 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
-from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from atlas_bridge.config.atlas import AtlasSection
 from atlas_bridge.config.retirement import RetirementSection
-from atlas_bridge.config.values import File, Location, Name, Section, Span, Texts, listed
+from atlas_bridge.config.schedule import Scheduled
+from atlas_bridge.config.values import File, Location, Name, Section, Span, Texts, Timezone, listed
 from atlas_bridge.model.errors import BridgeError
 
 _MINING = ("since", "until", "timezone", "users", "databases", "schemas", "keep_noise", "workers")
@@ -47,13 +47,6 @@ def _dialect(value: str) -> str:
         return check_dialect(value)
     except BridgeError as error:
         raise ValueError(str(error).rstrip(".")) from None
-
-
-def _timezone(value: str) -> str:
-    try:
-        return value if value == "UTC" else ZoneInfo(value).key
-    except (KeyError, ValueError, OSError):
-        raise ValueError("there is no such time zone. Write it like Europe/Amsterdam") from None
 
 
 def _url(value: str) -> str:
@@ -130,7 +123,7 @@ class ServerSection(Section):
     """`false` takes any certificate or host key, so anyone on the way can read the password."""
 
 
-class SourceSection(Section):
+class SourceSection(Scheduled):
     type: Literal["queries", "redshift", "athena", "spark", "openlineage", "declared", "transfers", "s3"] = "queries"
     """`queries`, `spark`, `openlineage`, `declared`, `transfers` read files; `redshift`, `athena` poll; `s3` scans."""
     connection: Name | None = None
@@ -143,7 +136,7 @@ class SourceSection(Section):
     """The log's own names for `sql`, `database`, `schema`, `session`, `time`, `user`, `duration`, `outcome`, `id`."""
     duration_unit: Literal["s", "ms", "us"] = "ms"
     """Of a mapped duration."""
-    timezone: Annotated[str, AfterValidator(_timezone)] = "UTC"
+    timezone: Timezone = "UTC"
     """Of times that name none."""
     log_line_prefix: str | None = None
     """PostgreSQL's, if it cannot be worked out from the file."""
@@ -192,7 +185,7 @@ class SourceSection(Section):
         for key in needed:
             if getattr(self, key) is None:
                 raise ValueError(f"a source of type {self.type} needs a `{key}`")
-        if others := sorted(self.model_fields_set - {"type", "aws", "every", *needed, *optional}):
+        if others := sorted(self.model_fields_set - {"type", "aws", *Scheduled.model_fields, *needed, *optional}):
             raise ValueError(f"a source of type {self.type} takes no `{others[0]}`. Remove it")
         return self
 

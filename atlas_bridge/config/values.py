@@ -5,6 +5,7 @@ import re
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any
+from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationInfo
 
@@ -36,6 +37,13 @@ def _location(value: str, info: ValidationInfo) -> str:
     return value if value == "-" or "://" in value else str(_beside_file(Path(value), info))
 
 
+def _timezone(value: str) -> str:
+    try:
+        return value if value == "UTC" else ZoneInfo(value).key
+    except (KeyError, ValueError, OSError):
+        raise ValueError("there is no such time zone. Write it like Europe/Amsterdam") from None
+
+
 def listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
@@ -44,6 +52,7 @@ Span = Annotated[timedelta, BeforeValidator(_span)]
 Name = Annotated[str, AfterValidator(_name)]
 File = Annotated[Path, AfterValidator(_beside_file)]
 Texts = Annotated[list[str], BeforeValidator(listed)]
+Timezone = Annotated[str, AfterValidator(_timezone)]
 Location = Annotated[str, AfterValidator(_location)]
 
 
