@@ -242,6 +242,21 @@ class Bridge:
         with Store.open(self._workspace.store, "read") as store:
             return lineage(store, name, up=up, down=down, depth=depth).to_dict()
 
+    def report(
+        self,
+        kind: str,
+        name: str | None = None,
+        *,
+        depth: int | None = None,
+        days: int | None = None,
+        by: str | None = None,
+    ) -> dict[str, Any]:
+        """Answer a question, as `report --json` does: a `summary`, `tables` of rows by name, and `notes`."""
+        from atlas_bridge.analysis.formats import to_dict
+        from atlas_bridge.bridge import asking
+
+        return to_dict(asking.answer(self._workspace, kind, name, depth=depth, days=days, by=by))
+
     def check(self) -> list[dict[str, Any]]:
         """Test the store, each source and Atlas, changing nothing. Each result has `name`, `ok` and `message`."""
         from atlas_bridge.bridge.checks import run_checks

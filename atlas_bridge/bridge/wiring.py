@@ -8,6 +8,7 @@ from functools import partial
 from atlas_bridge.bridge.surroundings import Surroundings
 from atlas_bridge.config.settings import SourceSection
 from atlas_bridge.model.errors import BridgeError
+from atlas_bridge.model.globs import Names
 from atlas_bridge.model.problems import Problems
 from atlas_bridge.sources.aws_settings import AwsSettings
 from atlas_bridge.sources.base import Source, Work
@@ -17,7 +18,7 @@ from atlas_bridge.sources.queries.entries import Entry, Reading, ReadOptions
 from atlas_bridge.sources.queries.feeds import Feed, FileFeed, PollingFeed
 from atlas_bridge.sources.queries.job import Job
 from atlas_bridge.sources.queries.miner import QuerySource
-from atlas_bridge.sources.queries.selection import Names, Selection
+from atlas_bridge.sources.queries.selection import Selection
 from atlas_bridge.sources.queries.times import parse_time
 from atlas_bridge.sql.session.workers import Workers
 

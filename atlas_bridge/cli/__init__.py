@@ -2,7 +2,7 @@
 
 import click
 
-from atlas_bridge.cli import asking, mining, publishing, scan, setup, spark, transfer
+from atlas_bridge.cli import asking, mining, publishing, reporting, scan, setup, spark, transfer
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -34,6 +34,7 @@ for _command in (
     publishing.typedefs,
     asking.explain,
     asking.lineage,
+    reporting.report,
     asking.export,
 ):
     main.add_command(_command)

@@ -19,12 +19,17 @@ _LINE_SECONDS = 10
 def say(text: str = "", colour: str | None = None, *, err: bool = False) -> None:
     """Names come from logs, so control characters in them are shown and not obeyed."""
     encoding = getattr(sys.stderr if err else sys.stdout, "encoding", None) or "utf-8"
-    text = _visible(text).encode(encoding, "backslashreplace").decode(encoding)
+    text = visible(text).encode(encoding, "backslashreplace").decode(encoding)
     _write(click.style(text, fg=colour) if colour else text, err=err)
 
 
 def print_json(data: object) -> None:
     _write(json.dumps(data, indent=2))
+
+
+def print_file(text: str) -> None:
+    """A file's contents, in UTF-8 and with their own line ends, whatever the terminal's."""
+    _write(text.encode(errors="backslashreplace"))
 
 
 def can_draw() -> bool:
@@ -45,10 +50,10 @@ def progress() -> Iterator[Progress]:
     with Bar(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
 
         def show(stage: str, done: int, total: int | None) -> None:
-            if not bar.tasks or bar.tasks[0].description != _visible(stage):
+            if not bar.tasks or bar.tasks[0].description != visible(stage):
                 for task in bar.task_ids:
                     bar.remove_task(task)
-                bar.add_task(_visible(stage), total=total)
+                bar.add_task(visible(stage), total=total)
             bar.update(bar.task_ids[0], completed=done)
 
         yield show
@@ -66,13 +71,13 @@ def _lines() -> Progress:
     return show
 
 
-def _write(text: str, *, err: bool = False) -> None:
+def _write(text: str | bytes, *, err: bool = False) -> None:
     """When the reader has gone, as with `| head`, the work goes on and its exit status stands."""
     try:
-        click.echo(text, err=err, color=False if os.environ.get("NO_COLOR") else None)
+        click.echo(text, nl=isinstance(text, str), err=err, color=False if os.environ.get("NO_COLOR") else None)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if err else sys.stdout).fileno())
 
 
-def _visible(text: str) -> str:
+def visible(text: str) -> str:
     return _CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)

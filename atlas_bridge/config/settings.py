@@ -199,6 +199,10 @@ class Settings(Section):
     """Keep literals and comments in stored and published SQL. Credentials are removed all the same."""
     path_patterns: Annotated[list[re.Pattern[str]], BeforeValidator(listed)] = Field(default_factory=list)
     """Regular expressions. A path that one matches belongs to the folder in which the match ends."""
+    domains: dict[str, Texts] = Field(default_factory=dict)
+    """For reports, each domain's patterns of dataset names: `finance: ["dw.finance.*", "s3://ledger/*"]`."""
+    service_users: Texts = Field(default_factory=list)
+    """Patterns of accounts that are no people, such as `etl_*`. They are never active users or likely owners."""
     atlas: AtlasSection = AtlasSection()
     retirement: RetirementSection = RetirementSection()
     aws: AwsSection = AwsSection()

@@ -18,6 +18,16 @@ _ENDS = """
     JOIN dataset far ON far.id = b.dataset JOIN process ON process.id = a.process
     UNION ALL SELECT a.dataset, b.dataset, a.process FROM {pulled}
     JOIN pulled_end b ON b.process = a.process AND b.output != :upstream WHERE a.output = :upstream"""
+_NEAR = "json_each(:names) CROSS JOIN dataset near ON near.name = value"
+_NEAR_PULLED = "json_each(:names) CROSS JOIN pulled_end a ON a.dataset = value"
+_EDGES_AT = """
+    WITH asked (name, column) AS (SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?))
+    SELECT key, {near_source}.name, source_column, {near_target}.name, target_column, edge.kind, max(expression)
+    FROM asked CROSS JOIN dataset near ON near.name = asked.name
+    CROSS JOIN edge ON {near}_dataset = near.id AND {near}_column IS column JOIN dataset far ON far.id = {far}_dataset
+    JOIN statement ON statement.id = edge.statement JOIN process ON process.id = process GROUP BY 1, 2, 3, 4, 5, 6
+    UNION ALL SELECT process, source_dataset, source_column, target_dataset, target_column, kind, max(expression)
+    FROM asked CROSS JOIN pulled_edge ON {near}_dataset = name AND {near}_column IS column GROUP BY 1, 2, 3, 4, 5, 6"""
 _EDGES = """
     SELECT key, source.name, source_column, target.name, target_column, edge.kind, max(expression) FROM edge
     JOIN dataset source ON source.id = source_dataset JOIN dataset target ON target.id = target_dataset
@@ -85,10 +95,17 @@ class Catalogue:
 
     def steps(self, datasets: Collection[str], *, upstream: bool) -> Iterator[Step]:
         """One hop away from each of these datasets. A walk asks for a whole level at once."""
-        query = _ENDS.format(
-            near="json_each(:names) CROSS JOIN dataset near ON near.name = value",
-            pulled="json_each(:names) CROSS JOIN pulled_end a ON a.dataset = value",
-        )
+        query = _ENDS.format(near=_NEAR, pulled=_NEAR_PULLED)
+        return map(Step._make, self._db.execute(query, {"names": json.dumps(list(datasets)), "upstream": upstream}))
+
+    def untraced_steps(self, datasets: Collection[str], *, upstream: bool) -> Iterator[Step]:
+        """Those of `steps` whose process has no column edge between the two datasets."""
+        source, target = ("b", "a") if upstream else ("a", "b")
+        between = f"+source_dataset = {source}.dataset AND +target_dataset = {target}.dataset"
+        ours, pulled = _ENDS.format(near=_NEAR, pulled=_NEAR_PULLED).split("UNION ALL")
+        query = f"""{ours} WHERE NOT EXISTS (SELECT 1 FROM statement CROSS JOIN edge ON edge.statement = statement.id
+                WHERE statement.process = a.process AND {between})
+            UNION ALL {pulled} AND NOT EXISTS (SELECT 1 FROM pulled_edge WHERE process = a.process AND {between})"""
         return map(Step._make, self._db.execute(query, {"names": json.dumps(list(datasets)), "upstream": upstream}))
 
     def all_steps(self) -> Iterator[Step]:
@@ -102,6 +119,14 @@ class Catalogue:
         narrower = "" if column is None else f" AND {end}_column = :column"
         query = _EDGES.format(ours=f"{end}.name = :dataset{narrower}", pulled=f"{end}_dataset = :dataset{narrower}")
         return list(map(Flow._make, self._db.execute(query, {"dataset": dataset, "column": column})))
+
+    def flows_at(self, columns: Collection[tuple[str, str | None]], *, incoming: bool) -> Iterator[Flow]:
+        """The edges into each of these columns, or out of them. Into (dataset, None) go those with no target column."""
+        if incoming:
+            query = _EDGES_AT.format(near="target", far="source", near_source="far", near_target="near")
+        else:
+            query = _EDGES_AT.format(near="source", far="target", near_source="near", near_target="far")
+        return map(Flow._make, self._db.execute(query, (json.dumps(list(columns)),)))
 
     def all_flows(self) -> Iterator[Flow]:
         return map(Flow._make, self._db.execute(_EDGES.format(ours="true", pulled="true")))

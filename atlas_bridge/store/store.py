@@ -21,6 +21,7 @@ from atlas_bridge.store.pruning import Pruning
 from atlas_bridge.store.pulled import Pulled
 from atlas_bridge.store.retirement import Retirement
 from atlas_bridge.store.state import State
+from atlas_bridge.store.usage import Usage
 from atlas_bridge.store.workload import Workload
 from atlas_bridge.store.writer import Writer
 
@@ -40,6 +41,7 @@ class Store:
         self.forgetting = Forgetting(db)
         self.departures = Departures(db)
         self.workload = Workload(db)
+        self.usage = Usage(db)
 
     def writer(self, source: str) -> Writer:
         """The way in for one source's records, which is also its checkpoint."""
@@ -62,7 +64,7 @@ class Store:
 
     @staticmethod
     @contextmanager
-    def open(folder: Path, mode: Literal["read", "write", "scratch"]) -> Iterator["Store"]:
+    def open(folder: Path, mode: Literal["read", "write", "scratch"], *, part: str | None = None) -> Iterator["Store"]:
         """Open the store in a folder. One writer at a time; "scratch" works on a copy, and keeps nothing."""
         path = folder / FILE_NAME
         if mode == "read":

@@ -79,6 +79,12 @@ class Workload:
                    WHERE id IN (SELECT object FROM history WHERE started < :before)""",
                 {"before": before},
             )
+            self._db.execute(
+                """INSERT OR IGNORE INTO query_write SELECT query, coalesce(user, ''), process.key FROM history
+                   CROSS JOIN run USING (key) JOIN statement ON statement.id = run.statement
+                   JOIN process ON process.id = statement.process WHERE started < ?""",
+                (before,),
+            )
             self._db.execute("DELETE FROM history WHERE started < ?", (before,))
             forget_before(self._db, before)
 

@@ -1,2 +1,22 @@
--- history
-SELECT 1;
+CREATE INDEX read_by_dataset ON query_read (dataset, column);
+
+-- Which process a user's query ran, once its rows have left `history` and so no longer meet those of `run`.
+CREATE TABLE query_write (
+    query INTEGER NOT NULL REFERENCES query ON DELETE CASCADE,
+    user TEXT NOT NULL,
+    process TEXT NOT NULL, -- its key, which outlasts the process's row when logs are read again
+    PRIMARY KEY (process, query, user)
+) WITHOUT ROWID;
+CREATE INDEX write_by_query ON query_write (query);
+
+-- What was rolled up before this table existed can only be matched by its shape, and by what it reads.
+INSERT OR IGNORE INTO query_write
+SELECT query.id, old.user, process.key
+FROM (SELECT DISTINCT source, query, user FROM history_by_day WHERE outcome != 'failed') old
+JOIN query ON query.id = old.query
+JOIN statement ON statement.shape = query.shape AND statement.source = old.source
+JOIN process ON process.id = statement.process
+WHERE NOT EXISTS (
+    SELECT 1 FROM process_dataset JOIN dataset ON dataset.id = process_dataset.dataset
+    WHERE process = process.id AND NOT output AND NOT EXISTS (
+        SELECT 1 FROM query_read WHERE query_read.query = query.id AND query_read.dataset = dataset.name));
