@@ -55,7 +55,16 @@ class Dropped:
     scaffolding: bool = False  # it lived only to build another table, and should leave no trace
 
 
-Fact = Flowed | Undone | Defined | Dropped
+@dataclass(frozen=True, slots=True)
+class Cleared:
+    """A lasting table lost its rows to a statement that read nothing. That is no lineage, but the end of some."""
+
+    table: str
+    operation: str
+    ticket: Ticket
+
+
+Fact = Flowed | Undone | Defined | Dropped | Cleared
 
 
 class Step(NamedTuple):

@@ -17,7 +17,7 @@ from atlas_bridge.sources.queries.entries import Entry
 from atlas_bridge.sources.queries.selection import Selection, is_system_table
 from atlas_bridge.sql.catalog import Catalog, KnownTable
 from atlas_bridge.sql.effects import Place
-from atlas_bridge.sql.facts import Defined, Dropped, Flow, Flowed, Step, Ticket, Undone
+from atlas_bridge.sql.facts import Cleared, Defined, Dropped, Flow, Flowed, Step, Ticket, Undone
 
 MAX_TEXT = 30_000  # characters of a statement that are kept
 _CACHED = 8192
@@ -61,10 +61,7 @@ class Translator:
         records: list[Record] = []
         for fact in step.facts:
             if isinstance(fact, Flowed):
-                if not fact.flow.rows.inputs:
-                    started = cast("int | None", fact.ticket[1])
-                    records.append(Emptied(self.name(fact.flow.target), started, fact.flow.operation))
-                elif statement := self._statement(fact.flow):
+                if statement := self._statement(fact.flow):
                     records += self._describe_known(fact.flow, time)
                     key, started, duration, user, outcome = cast("tuple[Any, ...]", fact.ticket)
                     records.append(Ran(statement, key, Run(started, duration, user, _OUTCOMES[outcome])))
@@ -75,6 +72,8 @@ class Translator:
                 case Defined(table, kind, columns, location) if self._selection.allows(table):
                     self._described.pop(table, None)
                     records.append(Described(self._dataset(table, kind, columns, location), time))
+                case Cleared(table, operation, (_, int(started), *_)):
+                    records.append(Emptied(self.name(table), started, operation))
                 case Dropped(table, scaffolding):
                     self._described.pop(table, None)
                     records.append(Removed(self.name(table), time, scaffolding))

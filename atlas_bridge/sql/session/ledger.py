@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from atlas_bridge.sql.effects import Place, Transaction
-from atlas_bridge.sql.facts import Fact, Flowed, Undone
+from atlas_bridge.sql.facts import Cleared, Fact, Flowed, Undone
 from atlas_bridge.sql.saving import assign
 from atlas_bridge.sql.session import limits
 from atlas_bridge.sql.session.scope import Scope
@@ -188,6 +188,7 @@ def _without_repeats(facts: list[Fact]) -> list[Fact]:
     last: dict[Fact | tuple[Place, str, frozenset[Place]], Fact] = {}
     for fact in facts:
         key = (fact.flow.target, fact.flow.shape, fact.flow.rows.inputs) if isinstance(fact, Flowed) else fact
+        key = Cleared(fact.table, fact.operation, ()) if isinstance(fact, Cleared) else key
         last.pop(key, None)
         last[key] = fact
     return list(last.values())

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from atlas_bridge.model.graph import EdgeKind
 from atlas_bridge.sql.catalog import CATALOG_TYPES, KnownTable, Procedure
 from atlas_bridge.sql.effects import Output, Place, Relation, Source
-from atlas_bridge.sql.facts import Defined, Dropped, Fact, Flow, Flowed, Ticket, Undone
+from atlas_bridge.sql.facts import Cleared, Defined, Dropped, Fact, Flow, Flowed, Ticket, Undone
 from atlas_bridge.sql.saving import Codec
 
 
@@ -96,6 +96,6 @@ class Session:
 CODEC = Codec(
     *CATALOG_TYPES,
     *(EdgeKind, Output, Relation, Source),
-    *(Defined, Dropped, Flow, Flowed, Undone),
+    *(Cleared, Defined, Dropped, Flow, Flowed, Undone),
     *(Contents, Defaults, Level, OpenTransaction, Recent, Session, Temp, Text),
 )

@@ -2,7 +2,7 @@
 
 from atlas_bridge.sql.catalog import KnownTable
 from atlas_bridge.sql.effects import Create, Names, Place, Reshape
-from atlas_bridge.sql.facts import Defined, Dropped, Flow, Flowed
+from atlas_bridge.sql.facts import Cleared, Defined, Dropped, Flow, Flowed
 from atlas_bridge.sql.session import limits
 from atlas_bridge.sql.session.folding import reshape
 from atlas_bridge.sql.session.ledger import Ledger
@@ -80,8 +80,8 @@ class Tables:
 
     def flow(self, flowed: Flowed) -> None:
         if not (flowed.flow.rows.inputs or self._keep_constants):
-            if flowed.flow.replaces:  # no lineage, but the end of earlier lineage
-                self._ledger.emit(flowed)
+            if flowed.flow.replaces and isinstance(flowed.flow.target, str):
+                self._ledger.emit(Cleared(flowed.flow.target, flowed.flow.operation, flowed.ticket))
             return
         self._ledger.emit(flowed)
         for name in self._watched(flowed.flow):

@@ -160,7 +160,7 @@ def test_a_table_put_in_place_replaces_the_old_one_unless_it_took_its_rows(secon
     log = Log()
     log.run("CREATE TABLE x_new (a int)", *(f"INSERT INTO x_new SELECT a FROM {name}" for name in ("src", second)))
     log.run("DROP TABLE x", "ALTER TABLE x_new RENAME TO x")
-    assert [flowed.flow.replaces for flowed in log.flows if flowed.flow.rows.inputs] == replaces
+    assert [flowed.flow.replaces for flowed in log.flows] == replaces
 
 
 def scratch_job(name):
