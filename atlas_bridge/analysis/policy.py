@@ -4,27 +4,27 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from atlas_bridge.model.globs import Names
-from atlas_bridge.model.names import is_path
+from atlas_bridge.analysis.copies import Sensitivity
+from atlas_bridge.analysis.name_patterns import Datasets, Matcher, glob
 
 
 @dataclass(frozen=True)
 class Policy:
     domains: Mapping[str, Sequence[str]] = field(default_factory=dict)  # patterns of dataset names
     service_users: Sequence[str] = ()  # patterns of accounts that are no people
+    sensitive: Sensitivity = field(default_factory=Sensitivity)
 
     def domain(self, dataset: str) -> str | None:
-        """The first that has a pattern for the dataset's name, with or without its connection."""
-        spellings = [dataset] if is_path(dataset) else [dataset, dataset.rpartition("@")[0].replace('"', "")]
-        return next((domain for domain, names in self._domains.items() if names.allow(*spellings)), None)
+        """The first that has a pattern for the dataset's name."""
+        return next((domain for domain, names in self._domains.items() if dataset in names), None)
 
     def is_service(self, user: str) -> bool:
-        return bool(self.service_users) and self._service_users.allow(user)
+        return any(match(user) for match in self._service_users)
 
     @cached_property
-    def _domains(self) -> dict[str, Names]:
-        return {domain: Names(patterns) for domain, patterns in self.domains.items() if patterns}
+    def _domains(self) -> dict[str, Datasets]:
+        return {domain: Datasets(patterns) for domain, patterns in self.domains.items() if patterns}
 
     @cached_property
-    def _service_users(self) -> Names:
-        return Names(self.service_users)
+    def _service_users(self) -> list[Matcher]:
+        return list(map(glob, self.service_users))

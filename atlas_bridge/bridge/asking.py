@@ -1,6 +1,7 @@
 """Putting a question to the store."""
 
 from atlas_bridge.analysis.answer import Answer
+from atlas_bridge.analysis.copies import Sensitivity
 from atlas_bridge.analysis.policy import Policy
 from atlas_bridge.analysis.question import Question, ReportKind
 from atlas_bridge.analysis.reports import REPORTS
@@ -17,6 +18,7 @@ def policy(config: Config) -> Policy:
     return Policy(
         domains=settings.domains,
         service_users=settings.service_users,
+        sensitive=Sensitivity(settings.sensitive.tags, settings.sensitive.columns),
     )
 
 

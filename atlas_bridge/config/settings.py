@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from atlas_bridge.config.atlas import AtlasSection
 from atlas_bridge.config.retirement import RetirementSection
+from atlas_bridge.config.rules import RuleSection, SensitiveSection
 from atlas_bridge.config.schedule import Scheduled
 from atlas_bridge.config.values import File, Location, Name, Section, Span, Texts, Timezone, listed
 from atlas_bridge.model.errors import BridgeError
@@ -209,3 +210,5 @@ class Settings(Section):
     connections: dict[Name, ConnectionSection] = Field(default_factory=dict)
     servers: dict[Annotated[str, AfterValidator(_address)], ServerSection] = Field(default_factory=dict)
     sources: dict[Name, SourceSection] = Field(default_factory=dict)
+    sensitive: SensitiveSection = SensitiveSection()
+    rules: dict[Name, RuleSection] = Field(default_factory=dict)

@@ -12,6 +12,8 @@ from filelock import FileLock, Timeout
 from atlas_bridge.model.errors import BridgeError, StoreBusy
 from atlas_bridge.store import database
 from atlas_bridge.store.catalogue import Catalogue
+from atlas_bridge.store.checks import Checks
+from atlas_bridge.store.derivations import Derivations
 from atlas_bridge.store.forgetting import Forgetting
 from atlas_bridge.store.graph import Graph
 from atlas_bridge.store.leaving import Departures
@@ -20,6 +22,7 @@ from atlas_bridge.store.own_runs import OwnRuns
 from atlas_bridge.store.pruning import Pruning
 from atlas_bridge.store.pulled import Pulled
 from atlas_bridge.store.retirement import Retirement
+from atlas_bridge.store.schemas import Schemas
 from atlas_bridge.store.state import State
 from atlas_bridge.store.usage import Usage
 from atlas_bridge.store.workload import Workload
@@ -41,7 +44,10 @@ class Store:
         self.forgetting = Forgetting(db)
         self.departures = Departures(db)
         self.workload = Workload(db)
+        self.checks = Checks(db)
+        self.derivations = Derivations(db)
         self.usage = Usage(db)
+        self.schemas = Schemas(db)
 
     def writer(self, source: str) -> Writer:
         """The way in for one source's records, which is also its checkpoint."""

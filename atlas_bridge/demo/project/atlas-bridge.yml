@@ -10,6 +10,10 @@ connections:
   demo-lake:
     dialect: athena
 
+sensitive:
+  columns:
+    PII: ["*email*", "full_name"]
+
 sources:
   warehouse-log:
     connection: demo-warehouse

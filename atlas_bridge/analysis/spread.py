@@ -1,0 +1,107 @@
+"""Where one column's values go in one step, and where that is not known."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, lru_cache, partial
+from typing import NamedTuple
+
+from atlas_bridge.analysis.forms import Form, form_of, read
+from atlas_bridge.analysis.lookup import Subject
+from atlas_bridge.analysis.name_patterns import plain
+from atlas_bridge.model.graph import ARROW_KINDS, ProcessKind
+from atlas_bridge.model.names import is_path
+from atlas_bridge.store import Store
+from atlas_bridge.store.derivations import Write
+
+
+class Carry(NamedTuple):
+    target: Subject
+    form: Form
+    write: Write
+
+
+class Gap(NamedTuple):
+    """A process reads a column's dataset, and what it does with the column is not known."""
+
+    source: Subject
+    write: Write
+    reason: str
+
+
+class Spread:
+    """It remembers what it has read, so it serves one state of the store."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.writes = cache(store.derivations.writes_from)
+        self._carries = cache(self._read_carries)
+        self._text = lru_cache(256)(store.derivations.text)
+        self._dataset = lru_cache(4096)(store.catalogue.dataset)
+        self._columns_of = lru_cache(4096)(store.derivations.columns_of)
+
+    def onward(self, source: Subject) -> list[Carry]:
+        """A subject with no column stands for a dataset's columns that are not known."""
+        by_column, whole = self._carries(source.dataset)
+        carries = by_column.get(source.column, [])
+        named = {carry.write.process for carry in carries}
+        return carries + [
+            Carry(Subject(write.target, source.column), Form.VERBATIM, write)
+            for write in whole
+            if write.process not in named
+        ]
+
+    def gaps(self, source: Subject) -> Iterator[Gap]:
+        followed = {(carry.write.statement, carry.write.target) for carry in self.onward(source)}
+        for write in self.writes(source.dataset):
+            is_open = write.target != source.dataset and (write.statement, write.target) not in followed
+            if is_open and (reason := self._doubt(source, write)):
+                yield Gap(source, write, reason)
+
+    def _read_carries(self, dataset: str) -> tuple[dict[str | None, list[Carry]], list[Write]]:
+        by_column: dict[str | None, list[Carry]] = defaultdict(list)
+        whole = []
+        for write in self.writes(dataset):
+            text, inlined = partial(self._text, write.statement), write.kind == ProcessKind.SPARK
+            for column, made, kind, expression in write.uses:
+                if made is not None and (form := form_of(column, kind, expression, text, inlined=inlined)) is not None:
+                    by_column[column].append(Carry(Subject(write.target, made), form, write))
+            if write.kind in (ProcessKind.MOVEMENT, ProcessKind.LINK) and is_path(dataset) and is_path(write.target):
+                whole.append(write)  # files go as they are, whatever is known of their columns
+        return dict(by_column), whole
+
+    def _doubt(self, source: Subject, write: Write) -> str | None:
+        if write.partial:
+            return "The statement was understood only in part, so it has no column lineage."
+        if source.column is None:
+            return f"The columns of {source.dataset} are not known. {_advice(source.dataset)}"
+        name, target = plain(source.column), self._dataset(write.target)
+        edges = self._columns_of(write.statement, write.target)
+        filled = {made for _, made in edges}
+        unfilled = {plain(column) for column, _ in target.columns if column not in filled} if target else set()
+        if target and target.complete and not unfilled:
+            return None
+        gives_values = any(use.made is not None and use.kind in ARROW_KINDS for use in write.uses)
+        if write.kind == ProcessKind.QUERY and (text := read(self._text(write.statement) or "")).whole:
+            known = self._dataset(source.dataset)
+            if gives_values and known and known.complete:
+                return None
+            if is_path(source.dataset) and not gives_values:
+                return f"It is not known which column of the files goes where. {_advice(source.dataset)}"
+            if "*" in text.names or not (gives_values or text.chooses):
+                return f"It takes all columns, and they were not known. {_advice(source.dataset)}"
+            if name in text.uses and all(plain(column) != name or made is None for column, made in edges):
+                return f"It names {source.column}, and that could not be followed. {_advice(source.dataset)}"
+            return None
+        if write.kind == ProcessKind.LINK and target and target.complete and gives_values:
+            return None
+        if not gives_values and not (write.kind == ProcessKind.SPARK and write.uses):
+            return "The process has no column lineage from this dataset. Declare it, or have the job report it."
+        if name in unfilled:
+            return f"{write.target} has a column of the same name, and the process does not say what fills it."
+        return None
+
+
+def _advice(dataset: str) -> str:
+    if is_path(dataset):
+        return "Run `atlas-bridge scan` on its location."
+    return "Give the tables' columns with --tables or a schema source, and mine again with --refresh."

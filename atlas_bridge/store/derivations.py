@@ -1,0 +1,95 @@
+"""Reading what is made from a dataset statement by statement, where the catalogue tells it process by process."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from atlas_bridge.model.graph import ProcessKind
+
+StatementId = int | str  # a pulled process is its own only statement, under its guid
+
+_WRITES = f"""
+    SELECT statement.id, process.key, process.kind, statement.name, operation, partial, last_user, last_started,
+        far.name
+    FROM dataset near JOIN process_dataset a ON a.dataset = near.id AND NOT a.output
+    JOIN process ON process.id = a.process JOIN statement ON statement.process = a.process AND retired IS NULL
+    JOIN process_dataset b ON b.process = a.process AND b.output = 1 JOIN dataset far ON far.id = b.dataset
+    WHERE near.name = :name
+    UNION ALL SELECT guid, guid, '{ProcessKind.PULLED}', name, operation, 0, user, started, b.dataset
+    FROM pulled_end a JOIN pulled_process ON guid = a.process JOIN pulled_end b ON b.process = guid AND b.output = 1
+    WHERE a.dataset = :name AND NOT a.output
+    ORDER BY 9, 8 DESC, 2"""
+_USES = """
+    SELECT statement, far.name, source_column, target_column, edge.kind, expression
+    FROM dataset near JOIN edge ON source_dataset = near.id JOIN dataset far ON far.id = target_dataset
+    WHERE near.name = :name
+    UNION ALL SELECT process, target_dataset, source_column, target_column, kind, expression
+    FROM pulled_edge WHERE source_dataset = :name"""
+
+
+class Use(NamedTuple):
+    column: str
+    made: str | None  # filter, join, group_by and sort edges make no column
+    kind: str
+    expression: str | None
+
+
+class Write(NamedTuple):
+    """One statement that reads a dataset, and one of its outputs."""
+
+    statement: StatementId
+    process: str  # its key
+    kind: str  # a ProcessKind's value
+    name: str
+    operation: str | None
+    partial: bool
+    user: str | None
+    started: int | None
+    target: str
+    uses: list[Use]  # of the dataset that is read
+
+
+class Derivations:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def writes_from(self, dataset: str) -> list[Write]:
+        """By output, the latest first."""
+        uses = defaultdict(list)
+        for statement, target, *use in self._db.execute(_USES, {"name": dataset}):
+            uses[statement, target].append(Use._make(use))
+        return [Write._make((*row, uses[row[0], row[-1]])) for row in self._db.execute(_WRITES, {"name": dataset})]
+
+    def text(self, statement: StatementId) -> str | None:
+        table = "statement WHERE id" if isinstance(statement, int) else "pulled_process WHERE guid"
+        text: str | None = self._db.execute(f"SELECT text FROM {table} = ?", (statement,)).fetchone()[0]
+        return text
+
+    def columns_of(self, statement: StatementId, target: str) -> list[tuple[str, str | None]]:
+        """The source column and the target column of each of a statement's edges into one output."""
+        ours = "edge JOIN dataset ON id = target_dataset WHERE statement = ? AND name = ?"
+        rows = ours if isinstance(statement, int) else "pulled_edge WHERE process = ? AND target_dataset = ?"
+        query = f"SELECT source_column, target_column FROM {rows}"
+        return self._db.execute(query, (statement, target)).fetchall()
+
+    def vanished(self) -> set[str]:
+        """Dropped tables, and files that a complete listing lacks. Only their lineage keeps them in the graph."""
+        rows = self._db.execute(
+            "SELECT name FROM dataset WHERE dropped OR id IN (SELECT dataset FROM scan WHERE gone NOT NULL)"
+        )
+        return {name for (name,) in rows}
+
+    def columns(self) -> Iterator[tuple[str, str]]:
+        """Every dataset and column of which anything tells, with repeats. Much cheaper than reading the datasets."""
+        return self._db.execute(
+            """SELECT name, json_extract(value, '$[0]') FROM dataset, json_each(columns)
+               UNION ALL SELECT name, json_extract(value, '$[0]')
+                   FROM scan JOIN dataset ON dataset.id = dataset, json_each(scan.columns)
+               UNION ALL SELECT name, key
+                   FROM declared_dataset JOIN dataset ON dataset.id = dataset, json_each(declared_dataset.columns)
+               UNION ALL SELECT name, column FROM dataset JOIN (
+                   SELECT DISTINCT source_dataset AS id, source_column AS column FROM edge UNION ALL
+                   SELECT DISTINCT target_dataset, target_column FROM edge WHERE target_column NOT NULL) USING (id)
+               UNION ALL SELECT dataset, column FROM pulled WHERE column != ''"""
+        )
