@@ -8,19 +8,18 @@ from functools import partial
 from atlas_bridge.bridge.surroundings import Surroundings
 from atlas_bridge.config.settings import SourceSection
 from atlas_bridge.model.errors import BridgeError
-from atlas_bridge.model.globs import Names
 from atlas_bridge.model.problems import Problems
 from atlas_bridge.sources.aws_settings import AwsSettings
 from atlas_bridge.sources.base import Source, Work
 from atlas_bridge.sources.ingest.base import Context
 from atlas_bridge.sources.ingest.source import IngestSource
+from atlas_bridge.sources.queries.engine import Engine, LocalEngine
 from atlas_bridge.sources.queries.entries import Entry, Reading, ReadOptions
 from atlas_bridge.sources.queries.feeds import Feed, FileFeed, PollingFeed
 from atlas_bridge.sources.queries.job import Job
 from atlas_bridge.sources.queries.miner import QuerySource
-from atlas_bridge.sources.queries.selection import Selection
+from atlas_bridge.sources.queries.selection import Names, Selection
 from atlas_bridge.sources.queries.times import parse_time
-from atlas_bridge.sql.session.workers import Workers
 
 
 class Wiring:
@@ -28,14 +27,14 @@ class Wiring:
         self._section = section
         self._around = surroundings
 
-    def source(self, *, refresh: bool) -> Source:
+    def source(self, *, refresh: bool, on_spark: bool = False) -> Source:
         if self._section.type == "declared":
             return self._declared()
         if self._section.type == "s3":
             return self._scan(refresh)
         if self._section.connection is None:
             return self.ingest(refresh=refresh)
-        return QuerySource(self._job(self._section.connection, refresh))
+        return QuerySource(self._job(self._section.connection, refresh, on_spark))
 
     def ingest(self, *, refresh: bool) -> Source:
         from atlas_bridge.sources.openlineage.reader import EventReader
@@ -72,7 +71,7 @@ class Wiring:
             self._section.folders,
         )
 
-    def _job(self, name: str, refresh: bool) -> Job:
+    def _job(self, name: str, refresh: bool, on_spark: bool) -> Job:
         source, connection, settings = self._section, self._around.section(name), self._around.settings
         dialect = connection.dialect or (None if source.type == "queries" else source.type)
         keys = {str(field): key for field, key in source.keys.items()}
@@ -100,8 +99,14 @@ class Wiring:
             keep_literals=settings.keep_literals,
             assume_column_names=connection.assume_column_names,
             refresh=refresh,
-            scouts=partial(Workers, source.workers) if source.workers > 1 else None,
+            engine=self._spark() if on_spark else LocalEngine(source.workers),
         )
+
+    def _spark(self) -> Engine:
+        from atlas_bridge.sources.queries.cluster.engine import SparkEngine
+
+        aws = self._around.aws("s3") if "://" in (self._section.location or "") else AwsSettings()
+        return SparkEngine(aws, keep_literals=self._around.settings.keep_literals)
 
     def _feed(self, connection: str) -> Feed:
         source = self._section

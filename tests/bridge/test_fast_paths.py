@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from atlas_bridge import Bridge
-from atlas_bridge.bridge import wiring
+from atlas_bridge.sources.queries import engine
 from atlas_bridge.sql import limits as statement_limits
 from atlas_bridge.sql.guard import Guard
 from atlas_bridge.sql.session import Replayer, dated, limits, replayer
@@ -117,7 +117,7 @@ def test_every_fast_path_stores_what_the_plain_one_does(lines):
     write("tables.json", json.dumps({"dw.s.u": ["x", "y"]}))
     plain = mined(IN_PROCESS, *PLAIN)
     assert mined(IN_PROCESS) == plain
-    assert mined(IN_PROCESS, (wiring, "Workers", NearScouts), workers=2) == plain
+    assert mined(IN_PROCESS, (engine, "Workers", NearScouts), workers=2) == plain
 
 
 def chain(length):

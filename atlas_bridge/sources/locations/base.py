@@ -8,10 +8,12 @@ from typing import BinaryIO, NamedTuple, Protocol
 class Listed(NamedTuple):
     name: str  # a URL or an absolute path
     version: str | None  # changes when the content does; None when that cannot be known
+    size: int = 0  # bytes, where known
 
 
 class Files(Protocol):
     name: str
+    prefetch: bool  # whether to open several at once, from several threads
 
     def list(self) -> Iterator[Listed]:
         """Raises BridgeError when the location cannot be listed."""

@@ -20,6 +20,8 @@ _CHUNK = 1 << 20
 
 
 class HdfsFiles:
+    prefetch = False  # its one HTTP session serves one thread
+
     """An hdfs:// address names the RPC port, so the NameNode's web port is taken to be the usual one.
 
     WEBHDFS_URL replaces that: one address, or those of all NameNodes with commas between them.
@@ -47,7 +49,8 @@ class HdfsFiles:
                 if status["type"] == "DIRECTORY":
                     folders.append(path)
                 else:
-                    yield Listed(self._root + path, f"{status['length']}:{status['modificationTime']}")
+                    size = status["length"]
+                    yield Listed(self._root + path, f"{size}:{status['modificationTime']}", size)
 
     def open(self, name: str) -> AbstractContextManager[BinaryIO]:
         return io.BufferedReader(_Download(self._call(name.removeprefix(self._root), "OPEN")), _CHUNK)

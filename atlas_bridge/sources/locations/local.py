@@ -13,6 +13,8 @@ from atlas_bridge.sources.locations.base import Listed
 
 
 class LocalFiles:
+    prefetch = False
+
     def __init__(self, location: str) -> None:
         self.name = os.path.abspath(os.path.expanduser(location))
 
@@ -33,6 +35,7 @@ class LocalFiles:
 
 class StandardInput:
     name = "-"
+    prefetch = False
 
     def list(self) -> Iterator[Listed]:
         yield Listed(self.name, None)
@@ -46,7 +49,7 @@ def _listed(path: str) -> Listed:
         status = os.stat(path)
     except OSError:
         return Listed(path, None)  # opening it will say why
-    return Listed(path, f"{status.st_size}:{status.st_mtime_ns}" if S_ISREG(status.st_mode) else None)
+    return Listed(path, f"{status.st_size}:{status.st_mtime_ns}" if S_ISREG(status.st_mode) else None, status.st_size)
 
 
 def _refuse(error: OSError) -> None:

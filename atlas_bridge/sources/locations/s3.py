@@ -16,6 +16,8 @@ _RESUMES = 3
 
 
 class S3Files:
+    prefetch = True
+
     def __init__(self, bucket: str, prefix: str, settings: AwsSettings) -> None:
         if not bucket or "@" in bucket:
             raise BridgeError("Write an S3 location as s3://bucket/prefix, with no credentials in it.")
@@ -45,7 +47,8 @@ class S3Files:
         return next(iter(page.get("Contents", ())), None)
 
     def _listed(self, item: Any) -> Listed:
-        return Listed(self._root + item["Key"], f"{item['Size']}:{item.get('ETag') or item['LastModified']}")
+        version = f"{item['Size']}:{item.get('ETag') or item['LastModified']}"
+        return Listed(self._root + item["Key"], version, item["Size"])
 
 
 class _Download(io.RawIOBase):

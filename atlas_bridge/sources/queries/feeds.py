@@ -2,19 +2,19 @@
 
 import json
 import time
-import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import astuple, dataclass, field
 from itertools import islice
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
-from atlas_bridge.model.graph import Outcome, digest
+from atlas_bridge.model.graph import digest
 from atlas_bridge.model.records import Checkpoint, storable
 from atlas_bridge.model.reports import Progress
-from atlas_bridge.sources.locations import Files, Listed
+from atlas_bridge.sources.locations import Files
 from atlas_bridge.sources.locations.listing import in_order, no_files, unreadable
 from atlas_bridge.sources.queries.entries import Entry, Reading
 from atlas_bridge.sources.queries.reader import LogReader, passed_over
+from atlas_bridge.sources.queries.tallies import Due, Note, Tally, read_due
 
 POLLED = "history"  # the object that polled entries belong to
 _SAMPLED_FILES = 5
@@ -53,55 +53,18 @@ class Feed(Protocol):
         """Some entries, new or not, to show that the feed works."""
 
 
-class _Note(NamedTuple):
-    """What is remembered of an object."""
-
-    version: str | None
-    options: str
-    selection: str
-    entries: int
-    checksum: int
-    last: tuple[int, int | None, str | None] = (0, None, None)  # the last entry's length, time and id
-
-
-class _Tally:
-    """What an object gives in this run, held against what it gave before."""
-
-    __slots__ = ("checksum", "entries", "had_problems", "last", "old", "only_grew", "opened", "version")
-
-    def __init__(self, version: str | None, old: _Note | None) -> None:
-        self.version, self.old = version, old
-        self.entries = self.checksum = 0
-        self.last: tuple[int, int | None, str | None] = (0, None, None)
-        self.opened = self.had_problems = False
-        self.only_grew = not old or not old.entries
-
-    def cut_short(self, entry: Entry) -> Entry | None:
-        """The start of this next entry, marked as failed, if the last run caught it half written and took it so."""
-        if not self.old or self.entries + 1 != self.old.entries:
-            return None
-        length, started, id_ = self.old.last
-        start = entry.sql[:length]
-        if length >= len(entry.sql) or started != entry.started or (id_ and id_ == entry.id):
-            return None
-        same = zlib.crc32(start.encode(errors="replace"), self.checksum) == self.old.checksum
-        return entry._replace(sql=start, id=id_, outcome=Outcome.FAILED) if same else None
-
-    def add(self, entry: Entry, earlier: set[tuple[int, int]]) -> None:
-        """`earlier` has the count and checksum of files read before, as rotation gives them other names."""
-        self.entries += 1
-        self.last = len(entry.sql), entry.started, entry.id
-        self.checksum = zlib.crc32(entry.sql.encode(errors="replace"), self.checksum)
-        if self.old and (self.entries, self.checksum) in earlier:
-            self.only_grew = True
-
-
 class FileFeed:
     def __init__(self, files: Files) -> None:
         self._files = files
         self.name = files.name
 
     def entries(self, intake: Intake) -> Iterator[Entry]:
+        due = self.due(intake)
+        yield from read_due(self._files, due, LogReader(intake.reading), intake.reading.problems, intake.progress)
+        self.conclude(due.tallies, intake)
+
+    def due(self, intake: Intake) -> Due:
+        """The objects that are new, or changed, or were read under other settings."""
         intake.progress(f"Listing {self.name}", 0, None)
         listed = in_order(self._files)
         if not listed:
@@ -111,21 +74,21 @@ class FileFeed:
         due = []
         for item in listed:
             note = notes.get(intake.stored_name(item.name))
-            old = _Note(*json.loads(note)) if note else None
+            old = Note(*json.loads(note)) if note else None
             if intake.refresh or not old or not item.version or old[:3] != (item.version, options, intake.selection):
                 due.append((item, old))
         intake.objects_unchanged = len(listed) - len(due)
 
-        tallies = {item.name: _Tally(item.version, old) for item, old in due}
+        tallies = {item.name: Tally(item.version, old) for item, old in due}
         recent = json.loads(intake.reading.state.get("contents", "[]"))
         earlier = {(old.entries, old.checksum) for _, old in due if old} | set(map(tuple, recent))
-        for entry in self._read([item for item, _ in due], tallies, intake):
-            if entry.sql and (tally := tallies.get(entry.object)):  # one without only amends an earlier one
-                if half := tally.cut_short(entry):
-                    yield half
-                tally.add(entry, earlier)
-            yield entry
+        return Due([item for item, _ in due], tallies, earlier)
 
+    def conclude(self, tallies: dict[str, Tally], intake: Intake) -> None:
+        """Tell the intake what to make of the objects, now that they are read."""
+        intake.objects_read = sum(tally.opened for tally in tallies.values())
+        options = digest(astuple(intake.reading.options))
+        recent = json.loads(intake.reading.state.get("contents", "[]"))
         state = intake.reading.state
         recent += [(tally.entries, tally.checksum) for tally in tallies.values() if tally.entries]
         state["contents"] = json.dumps(recent[-_RECENT_FILES:])
@@ -143,7 +106,7 @@ class FileFeed:
                 version = None
             elif intake.refresh or (old and old.options != options):
                 intake.reopened.add(name)
-            new = _Note(version, options, intake.selection, tally.entries, tally.checksum, tally.last)
+            new = Note(version, options, intake.selection, tally.entries, tally.checksum, tally.last)
             intake.notes[name] = json.dumps(new)
 
     def sample(self, reading: Reading) -> Iterator[Entry]:
@@ -157,26 +120,6 @@ class FileFeed:
                     yield from reader.read(item.name, stream)
             except OSError as error:
                 reading.problems.add(unreadable(item, error))
-        yield from reader.finish()
-
-    def _read(self, due: list[Listed], tallies: dict[str, _Tally], intake: Intake) -> Iterator[Entry]:
-        """A format may hold a file's entries back until all files are read."""
-        reader, problems = LogReader(intake.reading), intake.reading.problems
-        for done, item in enumerate(due):
-            intake.progress("Reading files", done, len(due))
-            problems_before = len(problems)
-            try:
-                with self._files.open(item.name) as stream:
-                    for count, entry in enumerate(reader.read(item.name, stream), 1):
-                        if count % _PROGRESS_ENTRIES == 0:
-                            intake.progress("Reading files", done, len(due))
-                        yield entry
-            except OSError as error:
-                problems.add(unreadable(item, error))
-                continue
-            intake.objects_read += 1
-            tallies[item.name].opened = True
-            tallies[item.name].had_problems = len(problems) > problems_before
         yield from reader.finish()
 
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from atlas_bridge.model.names import Connection
+from atlas_bridge.sources.queries.engine import Engine, LocalEngine
 from atlas_bridge.sources.queries.entries import ReadOptions
 from atlas_bridge.sources.queries.feeds import Feed
 from atlas_bridge.sources.queries.selection import Selection
 from atlas_bridge.sources.schemas.declared import Declared
-from atlas_bridge.sql.session.scout import Scouts
 
 
 @dataclass(frozen=True)
@@ -27,4 +27,4 @@ class Job:
     keep_literals: bool = False
     assume_column_names: bool = True
     refresh: bool = False
-    scouts: Callable[[], Scouts] | None = None  # that parse ahead
+    engine: Engine = field(default_factory=LocalEngine)

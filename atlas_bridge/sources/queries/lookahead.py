@@ -3,11 +3,10 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from typing import NamedTuple
 
 from atlas_bridge.model.graph import Outcome
 from atlas_bridge.model.records import Checkpoint
-from atlas_bridge.sources.queries.staging import Chunk
+from atlas_bridge.sources.queries.staging import Stretch
 from atlas_bridge.sql.session import Replayer, limits
 from atlas_bridge.sql.session.cache import Found
 from atlas_bridge.sql.session.dated import undated
@@ -17,21 +16,16 @@ from atlas_bridge.sql.session.scout import Scouts, Sighting
 Context = Callable[[str | None, str | None], tuple[str | None, str | None]]  # spells a database and a schema
 
 
-class Stretch(NamedTuple):
-    rows: Chunk
-    keyed: dict[str, Keyed]  # by text, as far as they are worked out
-
-
 class Lookahead:
     def __init__(self, scouts: Scouts, replayer: Replayer, context: Context, checkpoint: Checkpoint) -> None:
         self._scouts, self._replayer, self._context, self._checkpoint = scouts, replayer, context, checkpoint
         self._met: set[int] = set()
 
-    def stretches(self, chunks: Iterable[Chunk]) -> Iterator[Stretch]:
+    def stretches(self, staged: Iterable[Stretch]) -> Iterator[Stretch]:
         """The same rows in the same order. When a stretch comes, the replayer has what its scout found."""
         waiting: deque[tuple[Stretch, Future[list[Found]] | None]] = deque()
-        for chunk in chunks:
-            for stretch, new in self._cut(chunk):
+        for whole in staged:
+            for stretch, new in self._cut(whole):
                 records = self._sightings(stretch, new)
                 waiting.append((stretch, self._scouts.explore(self._replayer, records) if records else None))
                 while waiting and (len(waiting) > self._scouts.ahead or waiting[0][1] is None):
@@ -44,12 +38,12 @@ class Lookahead:
             self._replayer.analyses.keep(key, statement)
         return stretch
 
-    def _cut(self, chunk: Chunk) -> Iterator[tuple[Stretch, set[int]]]:
+    def _cut(self, whole: Stretch) -> Iterator[tuple[Stretch, set[int]]]:
         """With the keys of the records that bring a new statement."""
         if len(self._met) > limits.MAX_CACHE_ENTRIES:
             self._met.clear()
+        chunk, keyed = whole
         seen = self._checkpoint.seen([key for key, _ in chunk])
-        keyed: dict[str, Keyed] = {}
         new: set[int] = set()
         start = size = 0
         for end, (key, entry) in enumerate(chunk, 1):

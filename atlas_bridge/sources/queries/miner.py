@@ -1,7 +1,6 @@
 """Mining one feed of query history: its entries are put in order, replayed, and handed on in batches of records."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import closing
+from collections.abc import Iterator
 from itertools import islice
 
 from atlas_bridge.model.errors import BridgeError
@@ -9,12 +8,10 @@ from atlas_bridge.model.problems import Problem, Problems
 from atlas_bridge.model.records import Finished, Record, Reopened, Saved, storable
 from atlas_bridge.model.reports import SourceReport, counted
 from atlas_bridge.sources.base import Work
-from atlas_bridge.sources.queries.entries import Entry, Reading
+from atlas_bridge.sources.queries.entries import Reading
 from atlas_bridge.sources.queries.feeds import Intake
 from atlas_bridge.sources.queries.job import Job
 from atlas_bridge.sources.queries.replay import Replay
-from atlas_bridge.sources.queries.selection import Selection
-from atlas_bridge.sources.queries.staging import Staging
 
 _SAMPLE = 20
 
@@ -52,8 +49,7 @@ def _mine(job: Job, work: Work) -> Iterator[list[Record]]:
     # Read before the log when possible, so that a mistake in them costs no wait.
     declared = list(job.declared(job.options.dialect)) if job.options.dialect else None
     problems_before = len(problems)
-    with closing(Staging(job.connection)) as staging:
-        staging.add(_selected(job.feed.entries(intake), job.selection, report))
+    with job.engine.staged(job.feed, intake, job.selection) as staging:
         report.files_read, report.files_unchanged = intake.objects_read, intake.objects_unchanged
         dialect = job.options.dialect or (_implied_dialect(reading) if staging.count else None)
         if intake.reopened:
@@ -82,14 +78,6 @@ def _why_nothing_was_read(report: SourceReport, intake: Intake, *, had_problems:
     if report.left_out:
         return "Every record was left out. Check the filters and the location; --keep-noise takes the system's own."
     return "There is no statement in any file. Check the location, and that the export is not empty."
-
-
-def _selected(entries: Iterable[Entry], selection: Selection, report: SourceReport) -> Iterator[Entry]:
-    for entry in entries:
-        if objection := selection.objection(entry):
-            report.left_out[objection] += 1
-        else:
-            yield entry
 
 
 def _implied_dialect(reading: Reading) -> str:

@@ -45,6 +45,12 @@ class LogReader:
             self._row_formats = [each for each in self._row_formats if isinstance(each, Mapped)]
         self._archives: dict[str, str] = {}  # member -> the object that holds it
         self._deliveries = Deliveries(reading.state, reading.left_out)
+        self._joins_files = False
+
+    @property
+    def joins_files(self) -> bool:
+        """Whether what was read so far needs one reader for all files, in their order."""
+        return self._joins_files or self._deliveries.met
 
     def read(self, name: str, stream: BinaryIO) -> Iterator[Entry]:
         """Faults in the content become problems. An OSError of the stream is raised."""
@@ -148,6 +154,7 @@ class LogReader:
         self._reading.problems.add(Problem("unknown-format", message, name))
 
     def _note(self, found: Format) -> None:
+        self._joins_files |= found.joins_files
         if found.dialect:
             self._reading.dialects.add(found.dialect)
 

@@ -18,8 +18,8 @@ from atlas_bridge.sources.queries.entries import Entry
 from atlas_bridge.sources.queries.feeds import Intake
 from atlas_bridge.sources.queries.hints import Hints
 from atlas_bridge.sources.queries.job import Job
-from atlas_bridge.sources.queries.lookahead import Lookahead, Stretch
-from atlas_bridge.sources.queries.staging import Staged
+from atlas_bridge.sources.queries.lookahead import Lookahead
+from atlas_bridge.sources.queries.staging import Staged, Stretch
 from atlas_bridge.sources.queries.translation import Translator, ticket
 from atlas_bridge.sources.schemas.declared import Declared, declare
 from atlas_bridge.sql.catalog import Catalog
@@ -82,12 +82,12 @@ class Replay:
         self._hints.conclude(self._report, self._problems)
 
     def _stretches(self, staging: Staged) -> Generator[Stretch, None, None]:
-        if self._job.scouts is None:
-            yield from (Stretch(chunk, {}) for chunk in staging.chunks())
+        if (scouts := self._job.engine.scouts()) is None:
+            yield from staging.stretches()
             return
-        with closing(self._job.scouts()) as scouts:
+        with closing(scouts):
             lookahead = Lookahead(scouts, self._replayer, self._context, self._intake.checkpoint)
-            yield from lookahead.stretches(staging.chunks())
+            yield from lookahead.stretches(staging.stretches())
 
     def _take_all(self, stretch: Stretch) -> None:
         rows, keyed = stretch

@@ -1,8 +1,12 @@
 """Which statements a user wants mined."""
 
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass
+from fnmatch import translate
+from functools import cached_property
 
-from atlas_bridge.model.globs import Names
 from atlas_bridge.model.graph import digest
 from atlas_bridge.model.identifiers import split_spelled, unquote
 from atlas_bridge.sources.queries.entries import Entry
@@ -18,6 +22,25 @@ _SYSTEM_TABLES = {
 
 
 @dataclass(frozen=True)
+class Names:
+    """Glob patterns that ignore case. One that starts with "!" excludes; with no other, all else is included."""
+
+    patterns: Sequence[str] = ()
+
+    def allow(self, *spellings: str) -> bool:
+        wanted, unwanted = self._compiled
+        if unwanted and any(map(unwanted.match, spellings)):
+            return False
+        return wanted is None or any(map(wanted.match, spellings))
+
+    @cached_property
+    def _compiled(self) -> tuple[re.Pattern[str] | None, ...]:
+        wanted = [pattern for pattern in self.patterns if not pattern.startswith("!")]
+        unwanted = [pattern[1:] for pattern in self.patterns if pattern.startswith("!")]
+        return tuple(re.compile("|".join(map(translate, some)), re.I) if some else None for some in (wanted, unwanted))
+
+
+@dataclass(frozen=True)
 class Selection:
     since: int | None = None
     until: int | None = None
@@ -27,6 +50,13 @@ class Selection:
 
     def digest(self) -> str:
         return digest(astuple(self))
+
+    def taken(self, entries: Iterable[Entry], left_out: Counter[str]) -> Iterator[Entry]:
+        for entry in entries:
+            if objection := self.objection(entry):
+                left_out[objection] += 1
+            else:
+                yield entry
 
     def objection(self, entry: Entry) -> str | None:
         """Why the entry is left out before it is parsed, if it is."""

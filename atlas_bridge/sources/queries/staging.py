@@ -9,14 +9,16 @@ import json
 import marshal
 import sqlite3
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
-from typing import Any, Protocol
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple, Protocol
 
 from atlas_bridge.model.graph import Outcome
 from atlas_bridge.model.records import record_key
 from atlas_bridge.sources.queries.entries import Entry
+from atlas_bridge.sql.session.replayer import Keyed
 
 Chunk = list[tuple[int, Entry]]
+Block = tuple[int, int, bytes]  # the time and position of its first row, and its rows
 _Row = tuple[Any, ...]  # time, position, content, and the entry's fields
 
 _RUN_ROWS = 20_000
@@ -28,16 +30,22 @@ _SQL = 5  # its place in a row
 _OUTCOMES = list(Outcome)
 
 
+class Stretch(NamedTuple):
+    rows: Chunk
+    keyed: dict[str, Keyed]  # by text, as far as they are worked out
+
+
 class Staged(Protocol):
     count: int
 
-    def chunks(self) -> Iterator[Chunk]:
+    def stretches(self) -> Iterator[Stretch]:
         """(key, entry) by time, and by position where that is equal or unknown."""
 
 
 class Staging:
-    def __init__(self, connection: str) -> None:
+    def __init__(self, connection: str, first_position: int = 0) -> None:
         self._connection = connection
+        self._position = first_position
         self._db = sqlite3.connect("")
         self._db.executescript(
             """PRAGMA journal_mode = OFF;
@@ -55,7 +63,7 @@ class Staging:
     def add(self, entries: Iterable[Entry]) -> None:
         rows: list[_Row] = []
         nameless: list[int | None] = []  # the contents of the current object's last entries that have no id
-        current, time, size = "", 0, 0
+        current, time, size, first = "", 0, 0, self._position
         codes = {outcome: code for code, outcome in enumerate(_OUTCOMES)}
         for entry in entries:
             if entry.object != current or len(rows) == _RUN_ROWS or size > _CHARACTERS:
@@ -70,16 +78,37 @@ class Staging:
             is_plain = sql.isascii() and f"{database}{schema}{session}{id_}{user}".isascii()
             fields = entry[1:-1] if is_plain else map(storable_field, entry[1:-1])
             time = started or time  # an entry with no time stays behind the one before it
-            rows.append((time, self.count, content, current, *fields, codes[outcome]))
+            rows.append((time, self._position, content, current, *fields, codes[outcome]))
             nameless.append(None if id_ else content)
             if id_ and outcome is Outcome.FAILED:
                 self._db.execute("INSERT OR IGNORE INTO failed VALUES (?)", (content,))
-            self.count += 1
+            self._position += 1
             size += len(sql)
         self._count(current, nameless)
         self._store(rows)
+        self.count += self._position - first
 
-    def chunks(self) -> Iterator[Chunk]:
+    def stretches(self) -> Iterator[Stretch]:
+        return (Stretch(self._keyed(rows), {}) for rows in self._in_order())
+
+    def export(self, exchange: Callable[[str], str]) -> Iterator[tuple[list[Block], list[int]]]:
+        """For another staging to `take`: the rows with their texts exchanged, and the keys of those that failed."""
+        for rows in self._in_order():
+            repeats = dict(self._among("repeat", "position", (row[1] for row in rows)))
+            keys = [repeated_key(row[2], repeats[row[1]]) if row[1] in repeats else row[2] for row in rows]
+            failed = [content for (content,) in self._among("failed", "content", keys)]
+            rows = [
+                (*row[:2], key, *row[3:_SQL], exchange(row[_SQL]), *row[_SQL + 1 :])
+                for key, row in zip(keys, rows, strict=True)
+            ]
+            yield list(_blocks(rows)), failed
+
+    def take(self, blocks: list[Block], failed: list[int]) -> None:
+        """Exports may come in any order. Their positions must differ, and the count is the caller's to keep."""
+        self._db.executemany("INSERT INTO block VALUES (?, ?, ?)", blocks)
+        self._db.executemany("INSERT OR IGNORE INTO failed VALUES (?)", zip(failed))
+
+    def _in_order(self) -> Iterator[list[_Row]]:
         self._db.execute(
             """INSERT INTO repeat SELECT * FROM (
                    SELECT position, row_number() OVER (PARTITION BY object, content ORDER BY position) - 1 AS occurrence
@@ -87,8 +116,7 @@ class Staging:
                ) WHERE occurrence"""
         )
         for merged in self._merged():
-            for rows in _cut(merged, _CHUNK_ROWS, _CHARACTERS):
-                yield self._keyed(rows)
+            yield from _cut(merged, _CHUNK_ROWS, _CHARACTERS)
 
     def _count(self, object_: str, contents: list[int | None]) -> None:
         if any(contents):
@@ -96,7 +124,7 @@ class Staging:
                 "INSERT INTO nameless SELECT ?, value, ? + key FROM json_each(?) WHERE value NOT NULL",
                 (
                     self._objects.setdefault(object_, len(self._objects)),
-                    self.count - len(contents),
+                    self._position - len(contents),
                     json.dumps(contents),
                 ),
             )
@@ -104,8 +132,7 @@ class Staging:
 
     def _store(self, rows: list[_Row]) -> None:
         rows.sort()
-        blocks = ((*block[0][:2], marshal.dumps(block)) for block in _cut(rows, _BLOCK_ROWS, _BLOCK_CHARACTERS))
-        self._db.executemany("INSERT INTO block VALUES (?, ?, ?)", blocks)
+        self._db.executemany("INSERT INTO block VALUES (?, ?, ?)", _blocks(rows))
         rows.clear()
 
     def _merged(self) -> Iterator[list[_Row]]:
@@ -159,6 +186,11 @@ def repeated_key(content: int, occurrence: int) -> int:
 def storable_field(value: object) -> object:
     """JSON can hold half of a surrogate pair, as where a log cut a text in two. SQLite and Atlas cannot."""
     return value.encode(errors="replace").decode() if isinstance(value, str) else value
+
+
+def _blocks(rows: list[_Row]) -> Iterator[Block]:
+    for block in _cut(rows, _BLOCK_ROWS, _BLOCK_CHARACTERS):
+        yield block[0][0], block[0][1], marshal.dumps(block)
 
 
 def _cut(rows: list[_Row], count: int, characters: int) -> Iterator[list[_Row]]:

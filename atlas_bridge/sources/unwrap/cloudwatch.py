@@ -20,6 +20,7 @@ _SUBSCRIPTION = re.compile(r'\s*\{(?:\s*"\w+"\s*:\s*(?:"[^"]*"|\[[^\]{]*\])\s*,)
 _EXPORT_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z ")
 _EVENTS_HELD, _EVENTS_SAVED = 200_000, 10_000
 _STATE = "cloudwatch:events"
+_TWICE = "CloudWatch events that were delivered twice"
 
 
 class Deliveries:
@@ -35,12 +36,16 @@ class Deliveries:
         """An object that an earlier run read keeps its events, as it is read again for a reason."""
         key, owner = record_key(event), zlib.crc32(name.encode(errors="replace"))
         if key in self._now or self._earlier.get(key, owner) != owner:
-            self._left_out["CloudWatch events that were delivered twice"] += 1
+            self._left_out[_TWICE] += 1
             return False
         self._now[key] = owner
         if len(self._now) > _EVENTS_HELD:
             self._now.popitem(last=False)
         return True
+
+    @property
+    def met(self) -> bool:
+        return bool(self._now or self._left_out[_TWICE])
 
     def save(self) -> None:
         if self._now:

@@ -31,6 +31,10 @@ _TELLING = (  # least first
 )
 
 
+def keyed(sql: str, dialect: str) -> Keyed:
+    return tuple([(statement, cache_key(statement, dialect)) for statement in split(sql, dialect)])
+
+
 class News(NamedTuple):
     """What a scout is told before a stretch of the log."""
 
@@ -73,8 +77,7 @@ class Replayer:
         self._guard.__exit__(*error)
 
     def keyed(self, sql: str) -> Keyed:
-        dialect = self.scope.dialect
-        return tuple([(statement, cache_key(statement, dialect)) for statement in split(sql, dialect)])
+        return keyed(sql, self.scope.dialect)
 
     def recall(
         self, statements: Keyed, session: str | None, database: str | None, schema: str | None, time: int | None

@@ -13,6 +13,7 @@ Row = tuple[int, Mapping[str, Any]]  # the line that it starts on, and its value
 class Format(ABC):
     name: ClassVar[str]  # as --format takes it
     dialect: ClassVar[str | None] = None
+    joins_files: ClassVar[bool] = True  # whether what one file gives can depend on the others
     named = False  # by the user, so it needs less proof that a file is in it
 
     def __init__(self, reading: Reading) -> None:

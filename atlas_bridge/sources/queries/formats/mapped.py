@@ -28,6 +28,7 @@ class Mapped(RowFormat):
     """Any export, and the base of the formats that only differ from it in their keys and their noise."""
 
     name = "mapped"
+    joins_files = False
     keys: ClassVar[dict[str, str]] = {
         "sql": "query_text",
         "database": "database_name",

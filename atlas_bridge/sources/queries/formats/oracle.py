@@ -63,6 +63,7 @@ class OraclePieces(OracleCursors):
     """V$SQLTEXT. The pieces come in any order, so they wait in a temporary database until all are read."""
 
     name = "oracle-sqltext"
+    joins_files = True
 
     def __init__(self, reading: Reading) -> None:
         super().__init__(reading)

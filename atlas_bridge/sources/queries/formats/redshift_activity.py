@@ -21,6 +21,7 @@ _CONNECTION_RECORD = re.compile(r"[a-z_ ]{4,60}\|[A-Z][a-z]{2}, \d\d? [A-Z][a-z]
 
 class RedshiftActivity(TextFormat):
     name = "redshift-activity"
+    joins_files = False
     dialect = "redshift"
 
     def recognises(self, name: str, head: str) -> bool:

@@ -25,6 +25,7 @@ _FIRST_WORD = re.compile(
 
 class Script(TextFormat):
     name = "sql"
+    joins_files = False
 
     def recognises(self, name: str, head: str) -> bool:
         if SQL_NAME.search(name):
