@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import defaultdict
 from typing import NamedTuple
 
 from atlas_bridge.model.graph import Dataset
@@ -24,7 +25,19 @@ _VOUCHERS = """
         SELECT source FROM dataset_source WHERE dataset = :id
         UNION SELECT source FROM any_end JOIN statement USING (process) WHERE dataset = :id) ORDER BY name"""
 _OWN_OBJECTS = "object IN (SELECT id FROM object WHERE source = :source)"
-_BY_SOURCE = ("statement", "attempt", "declared_dataset", "dataset_source", "emptied", "history_by_day", "object")
+_BY_SOURCE = (
+    "statement",
+    "attempt",
+    "declared_dataset",
+    "dataset_source",
+    "emptied",
+    "history_by_day",
+    "schema_version",
+    "object",
+    "source_scope",
+    "also_seen",
+)
+_OPEN_RUNS = "SELECT DISTINCT scope FROM state WHERE scope GLOB 'openlineage:*' OR scope GLOB 'transfers:*'"
 
 
 class Forgotten(NamedTuple):
@@ -33,8 +46,7 @@ class Forgotten(NamedTuple):
     records: int  # of history
     files: int
     stayed: dict[str, str]  # dataset -> why
-    handed_over: dict[str, int]  # source -> files
-    read_again: list[str]  # sources
+    heirs: list[str]  # the sources that had read some of the same, which stays as theirs
 
 
 class Forgetting:
@@ -48,7 +60,8 @@ class Forgetting:
         """All or nothing. What Atlas has yet to lose is noted along with it."""
         db, graph = self._db, Graph(self._db)
         with transaction(db):
-            values = {"source": db.execute("SELECT id FROM source WHERE name = ?", (name,)).fetchone()[0], "name": name}
+            (source,) = db.execute("SELECT id FROM source WHERE name = ?", (name,)).fetchone()
+            values = {"source": source}
             touched = self._column(_TOUCHED, values)
             before = {one: graph.as_last_known(one) for one in sorted(touched | self._column(_LINKED))}
             live = self._live()
@@ -56,10 +69,10 @@ class Forgetting:
                 "SELECT key FROM process JOIN statement ON process = process.id WHERE source = :source", values
             )
 
-            handed_over = handover.hand_over(db, values["source"], name)
-            again = handover.read_again(db, values["source"], name)
-            self._drop_scans(values["source"], name)
-            self._drop_state(name)
+            self._drop_state(source)
+            self._drop_scans(values)
+            heirs = handover.hand_over(db, source)
+            self._take_back_drops(values)
             records, files = self._drop_rows(values)
             db.execute(
                 """UPDATE dataset SET pruned = NULL WHERE name IN (SELECT value FROM json_each(?))
@@ -75,34 +88,40 @@ class Forgetting:
             ended = live - self._live()
             queue(db, name, Leaving([before[one] for one in gone + shrunk], sorted(own | ended)))
             stayed = {one: self._why_it_stays(ids[one]) for one in sorted(touched) if one in ids}
-        return Forgotten(gone, len(ended), records, files, stayed, handed_over, again)
+        return Forgotten(gone, len(ended), records, files, stayed, heirs)
 
-    def _drop_scans(self, source: int, name: str) -> None:
-        """Scans of one bucket share their notes. One stays if the location of another scan holds its dataset."""
-        scanned = self._db.execute(
-            """SELECT dataset.id, dataset.name FROM dataset_source JOIN scan USING (dataset)
-               JOIN dataset ON dataset.id = dataset WHERE source = ?""",
-            (source,),
+    def _drop_scans(self, values: dict[str, object]) -> None:
+        """Scans of one bucket share their notes. One stays if another scan has found its dataset too."""
+        rows = self._db.execute(
+            """SELECT dataset.id, dataset.name FROM dataset_source own JOIN scan USING (dataset)
+               JOIN dataset ON dataset.id = own.dataset WHERE source = :source AND NOT EXISTS (
+                   SELECT 1 FROM dataset_source other JOIN source_scope USING (source)
+                   WHERE other.dataset = own.dataset AND source != :source AND scope GLOB 'scan:*')""",
+            values,
         )
-        for id_, dataset in scanned.fetchall():
-            vouchers = self._column(
-                "SELECT name FROM dataset_source JOIN source ON id = source WHERE dataset = :id", {"id": id_}
-            )
-            if {one for one in vouchers if handover.holds(one, dataset) or handover.holds(dataset, one)} <= {name}:
-                self._db.execute("DELETE FROM scan WHERE dataset = ?", (id_,))
-                bucket = dataset.split("/")[2]
-                self._db.execute("DELETE FROM state WHERE scope = ? AND key = ?", (f"scan:{bucket}", dataset))
+        for id_, name in rows.fetchall():
+            self._db.execute("DELETE FROM scan WHERE dataset = ?", (id_,))
+            self._db.execute("DELETE FROM state WHERE scope = ? AND key = ?", (f"scan:{name.split('/')[2]}", name))
 
-    def _drop_state(self, name: str) -> None:
+    def _drop_state(self, source: int) -> None:
         """Open sessions and known tables are a connection's, open runs every reader's: they go with the last."""
-        read = handover.connections_read(self._db)
-        own = read.pop(name, set())
-        scopes = [f"reader:{name}@{connection}" for connection in own]
-        scopes += [f"{kind}:{one}" for one in own.difference(*read.values()) for kind in ("sessions", "catalog")]
-        self._db.executemany("DELETE FROM state WHERE scope = ?", zip(scopes))
-        readers = self._column("SELECT source.name FROM source JOIN object ON source = source.id") - read.keys()
-        if readers == {name} and not own:
-            self._db.execute("DELETE FROM state WHERE scope GLOB 'openlineage:*' OR scope GLOB 'transfers:*'")
+        scopes = defaultdict(set)
+        for id_, scope in self._db.execute("SELECT source, scope FROM source_scope"):
+            scopes[id_].add(scope)
+        for id_, read in handover.feeds(self._db).items():
+            scopes[id_] |= {f"{kind}:{feed.connection}" for feed in read for kind in ("sessions", "catalog")}
+            if any(feed.connection is None for feed in read):
+                scopes[id_] |= self._column(_OPEN_RUNS)
+        own = scopes.pop(source, set())
+        self._db.executemany("DELETE FROM state WHERE scope = ?", zip(own.difference(*scopes.values())))
+
+    def _take_back_drops(self, values: dict[str, object]) -> None:
+        drops = "SELECT dataset, time FROM emptied WHERE operation = 'DROP' AND source {} :source"
+        self._db.execute(
+            f"""UPDATE dataset SET dropped = 0, changed = NULL WHERE dropped AND pruned IS NULL
+                AND (name, changed) IN ({drops.format("=")} EXCEPT {drops.format("!=")})""",
+            values,
+        )
 
     def _drop_rows(self, values: dict[str, object]) -> tuple[int, int]:
         db = self._db
@@ -120,6 +139,7 @@ class Forgetting:
         db.execute(
             "DELETE FROM query WHERE id NOT IN (SELECT query FROM history UNION SELECT query FROM history_by_day)"
         )
+        db.execute("DELETE FROM own_run WHERE task = (SELECT name FROM source WHERE id = :source)", values)
         db.execute("DELETE FROM source WHERE id = :source", values)
         db.execute("UPDATE retirement SET history_row = NULL")  # some history may now be another source's
         return records, files

@@ -7,6 +7,7 @@ from atlas_bridge.model.fields import EVERY_FIELD, position_of
 from atlas_bridge.model.graph import Column, Dataset, DatasetKind, digest, process_key
 from atlas_bridge.model.names import is_path
 from atlas_bridge.model.records import Described, Emptied, Removed, Statement
+from atlas_bridge.store.schemas import add_version
 
 _NOT_OLDER = "(:time IS NULL OR changed IS NULL OR changed <= :time)"
 
@@ -31,6 +32,8 @@ def describe(db: sqlite3.Connection, source: int, record: Described) -> None:
     id_ = add_dataset(db, dataset.name)
     if record.adds:
         dataset = _added(db, id_, dataset)
+    elif dataset.complete:
+        add_version(db, id_, source, record.time, dataset.columns)
     db.execute(
         f"""UPDATE dataset SET kind = :kind, columns = :columns, complete = :complete, ordered = :ordered,
                location = :location, format = :format, partitions = :partitions, objects = :objects, bytes = :bytes,

@@ -7,6 +7,7 @@ from dataclasses import replace
 from atlas_bridge.model.graph import Column, Dataset
 from atlas_bridge.model.records import Scanned
 from atlas_bridge.store import merge
+from atlas_bridge.store.schemas import add_version
 
 
 def add_scan(db: sqlite3.Connection, source: int, record: Scanned) -> None:
@@ -17,6 +18,7 @@ def add_scan(db: sqlite3.Connection, source: int, record: Scanned) -> None:
         "INSERT OR REPLACE INTO scan VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (id_, *lists, record.fields, found.format, found.objects, found.bytes, found.modified, found.gone),
     )
+    add_version(db, id_, source, found.modified, found.columns)
     db.execute("UPDATE dataset SET dropped = 0 WHERE id = ? AND dropped", (id_,))  # it was pruned, and is back
     db.execute("INSERT OR IGNORE INTO dataset_source VALUES (?, ?)", (id_, source))
 

@@ -75,9 +75,11 @@ class Usage:
         """None if nothing has a time. A time in the future is somebody's wrong clock, and is passed over."""
         first, last = self._db.execute(
             f"""SELECT min(first), max(last) FROM (
-                    SELECT min(started) AS first, max(started) AS last FROM history WHERE started <= :now
+                    SELECT (SELECT min(started) FROM history WHERE started <= :now) AS first,
+                        (SELECT max(started) FROM history WHERE started <= :now) AS last
                     UNION ALL SELECT min(started), max(started) FROM attempt WHERE started <= :now
-                    UNION ALL SELECT min({_MIDNIGHT}), max({_MIDNIGHT}) FROM history_by_day)""",
+                    UNION ALL SELECT strftime('%s', min(day)) * 1000, strftime('%s', max(day)) * 1000
+                    FROM history_by_day)""",
             {"now": int(time.time() * 1000) + DAY},
         ).fetchone()
         return None if first is None else Period(first, last)

@@ -1,4 +1,16 @@
 CREATE INDEX read_by_dataset ON query_read (dataset, column);
+CREATE INDEX history_by_time ON history (started);
+CREATE INDEX history_by_query ON history (query);
+CREATE INDEX old_history_by_query ON history_by_day (query);
+
+-- A dataset's complete list of columns, each time that a source gave a new one.
+CREATE TABLE schema_version (
+    dataset INTEGER NOT NULL REFERENCES dataset ON DELETE CASCADE,
+    source INTEGER NOT NULL REFERENCES source ON DELETE CASCADE,
+    time INTEGER NOT NULL, -- in the log, or of a scanned dataset's newest file
+    columns TEXT NOT NULL, -- {name: type}
+    PRIMARY KEY (dataset, source, time)
+) WITHOUT ROWID;
 
 -- Which process a user's query ran, once its rows have left `history` and so no longer meet those of `run`.
 CREATE TABLE query_write (
