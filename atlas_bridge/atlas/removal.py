@@ -1,6 +1,6 @@
 """Deleting datasets that `prune` or `forget` took out of the store. Atlas cascades, so all below is checked."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -15,13 +15,14 @@ from atlas_bridge.atlas.marks import marks
 from atlas_bridge.atlas.plan import make_plan
 from atlas_bridge.atlas.reading import read, related
 from atlas_bridge.atlas.settings import AtlasSettings
-from atlas_bridge.atlas.withdrawal import Withdrawal, process_key_of
+from atlas_bridge.atlas.withdrawal import Group, Withdrawal, process_key_of
 from atlas_bridge.model.problems import Problem, Problems
 from atlas_bridge.store import Store
 from atlas_bridge.store.leaving import PRUNED, Leaving
 
 _UPWARDS = {"table", "dataset", "db", "instance", "container", "server"}
 _LINEAGE = {"inputToProcesses", "outputFromProcesses"}
+_Accepted = Callable[[Key, list[str]], bool]  # whether an entity may go, with these annotations
 
 
 class Fate(NamedTuple):
@@ -48,11 +49,19 @@ class Removal:
     """
 
     def __init__(
-        self, client: AtlasClient, store: Store, settings: AtlasSettings, cause: str, problems: Problems
+        self,
+        client: AtlasClient,
+        store: Store,
+        settings: AtlasSettings,
+        cause: str,
+        problems: Problems,
+        among: Collection[str] | None = None,
     ) -> None:
+        """`among` keeps pruning to the processes with these keys."""
         self._client, self._store, self._settings, self._problems = client, store, settings, problems
         self._pruning = cause == PRUNED
         self._leaving = store.departures.waiting().get(cause, Leaving([], []))
+        self._among = among if self._pruning else set(self._leaving.processes)
         self._plan = make_plan(store.graph, settings)
         self._ledger = Ledger(store.ledger(settings.url), dry_run=False)
         notes = store.ledger(f"{settings.url} annotations")
@@ -61,47 +70,52 @@ class Removal:
 
     def foresee(self) -> Fates:
         """Changes nothing."""
-        fates = Fates()
         if "bridge_process" not in self._types:
-            return fates
-        guids = set()
-        for group, annotations, stays in self._withdrawal().judge(self._annotator.without_ours):
-            key, entity = next(iter(group.items()))
-            stays = stays or (None if self._pruning or not annotations else _annotated(annotations))
-            fates.processes.append(Fate(key, entity["attributes"]["name"], annotations, stays))
-            guids.update(() if stays else (member["guid"] for member in group.values()))
-        fates.datasets = [fate for fate, _ in self._judge(guids, lambda *_: self._pruning)]
-        return fates
+            return Fates()
 
-    def carry_out(self, agreed: Fates) -> list[Fate]:
-        """Asks again, as time has passed: what was annotated since then stays. Returns the fates of the datasets."""
+        def accepted(key: Key, annotations: list[str]) -> bool:
+            return self._pruning or not annotations
+
+        processes = list(self._judge_processes(self._withdrawal(), accepted))
+        guids = {member["guid"] for fate, group in processes if not fate.stays for member in group.values()}
+        return Fates([fate for fate, _ in processes], [fate for fate, _ in self._judge(guids, accepted)])
+
+    def carry_out(self, agreed: Fates) -> Fates:
+        """Asks again, as time has passed: what was annotated since then stays."""
         if "bridge_process" not in self._types:
-            return []
+            return Fates()
         going = agreed.going
 
         def accepted(key: Key, annotations: list[str]) -> bool:
             return key in going and set(annotations) <= set(going[key])
 
         withdrawal = self._withdrawal()
-        judged = withdrawal.judge(self._annotator.without_ours)
-        withdrawal.carry_out(
-            [group for group, found, stays in judged if not stays and accepted(next(iter(group)), found)]
-        )
-        return [self._delete(fate, group) if not fate.stays else fate for fate, group in self._judge(set(), accepted)]
+        processes = list(self._judge_processes(withdrawal, accepted))
+        withdrawal.carry_out([group for fate, group in processes if not fate.stays])
+        fates = Fates()
+        for fate, _ in processes:
+            refused = not fate.stays and fate.key in self._ledger.notes
+            fates.processes.append(self._not_deleted(fate, "Atlas did not delete it") if refused else fate)
+        gone: set[str] = set()
+        for fate, group in self._judge(gone, accepted):
+            fates.datasets.append(fate if fate.stays else self._delete(fate, group))
+            if fates.datasets[-1].stays:  # and so must all that holds it
+                gone -= {member["guid"] for member in group.values()}
+        return fates
 
     def _withdrawal(self) -> Withdrawal:
-        keys = set(self._leaving.processes)
-        return Withdrawal(
-            self._client,
-            self._plan,
-            self._ledger,
-            self._problems,
-            lambda key: self._pruning or process_key_of(key) in keys,
-        )
+        def is_meant(key: Key) -> bool:
+            return self._among is None or process_key_of(key) in self._among
 
-    def _judge(
-        self, gone: set[str], may_lose: Callable[[Key, list[str]], bool]
-    ) -> Iterator[tuple[Fate, dict[Key, Json]]]:
+        return Withdrawal(self._client, self._plan, self._ledger, self._problems, is_meant)
+
+    def _judge_processes(self, withdrawal: Withdrawal, accepted: _Accepted) -> Iterator[tuple[Fate, Group]]:
+        for group, annotations, stays in withdrawal.judge(self._annotator.without_ours):
+            key, entity = next(iter(group.items()))
+            stays = stays or (None if accepted(key, annotations) else _objection(annotations))
+            yield Fate(key, entity["attributes"]["name"], annotations, stays), group
+
+    def _judge(self, gone: set[str], accepted: _Accepted) -> Iterator[tuple[Fate, Group]]:
         """Each dataset with its columns, before what holds it. `gone` has the guids that will not be there by then."""
         parents, holders = self._candidates()
         found = dict(read(self._client, (key for key in parents if key.type in self._types), whole=True))
@@ -113,8 +127,8 @@ class Removal:
             annotations = [word for member in group.items() for word in self._marks(*member, member[0] != key)]
             guids = {entity["guid"] for entity in group.values()}
             stays = next((why for entity in group.values() if (why := _needed(entity, gone | guids))), None)
-            if not stays and annotations and (key in holders or not may_lose(key, annotations)):
-                stays = _annotated(annotations)
+            if not stays and ((annotations and key in holders) or not accepted(key, annotations)):
+                stays = _objection(annotations)
             if not stays:
                 gone |= guids
             yield Fate(key, found[key]["attributes"]["name"], annotations, stays), group
@@ -150,17 +164,20 @@ class Removal:
         found = marks(self._annotator.without_ours(key, entity), self._ledger.notes[key])
         return [f"{word} on {entity['attributes']['name']}" for word in found] if is_part else found
 
-    def _delete(self, fate: Fate, group: dict[Key, Json]) -> Fate:
+    def _delete(self, fate: Fate, group: Group) -> Fate:
         self._ledger.doubt(group)  # first, so that it is sent again should it return before this has ended
         try:
             self._client.call("DELETE", f"/v2/entity/guid/{group[fate.key]['guid']}")
         except (Forbidden, Refused) as error:
             reason = "this user may not delete it" if isinstance(error, Forbidden) else error.reason
-            message = f"It stays in Atlas for now: {reason}. Run the same command again once that is settled."
-            self._problems.add(Problem("not-deleted", message, " ".join(fate.key)[:300], error=True))
-            return fate._replace(stays=reason)
+            return self._not_deleted(fate, reason)
         self._ledger.record(dict.fromkeys(group))
         return fate
+
+    def _not_deleted(self, fate: Fate, reason: str) -> Fate:
+        message = f"It stays in Atlas for now: {reason}. Run the same command again once that is settled."
+        self._problems.add(Problem("not-deleted", message, " ".join(fate.key)[:300], error=True))
+        return fate._replace(stays=reason)
 
 
 def _needed(entity: Json, gone: set[str]) -> str | None:
@@ -184,5 +201,5 @@ def _depth(key: Key, parents: dict[Key, Key | None]) -> int:
     return depth
 
 
-def _annotated(annotations: list[str]) -> str:
-    return f"somebody annotated it ({', '.join(annotations)})"
+def _objection(annotations: list[str]) -> str:
+    return f"somebody annotated it ({', '.join(annotations)})" if annotations else "it was not in the list"

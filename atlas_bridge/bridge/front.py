@@ -1,7 +1,7 @@
 """`Bridge`: what the command line does, for programs."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from atlas_bridge.analysis.export import export
@@ -55,6 +55,7 @@ class Bridge:
         schemas: Sequence[str] = (),
         keep_noise: bool = False,
         workers: int | None = None,
+        engine: Literal["local", "spark"] = "local",
         region: str | None = None,
         endpoint: str | None = None,
         profile: str | None = None,
@@ -64,10 +65,13 @@ class Bridge:
     ) -> Report:
         """Mine the query logs at a location that are new since the last run, and publish if there is an Atlas.
 
-        The arguments mean what the settings of those names mean in atlas-bridge.yml.
+        The arguments mean what the settings of those names mean in atlas-bridge.yml. The `spark` engine reads
+        and parses on the executors of the running Spark application, or of one that it starts and stops.
         """
         if workers is not None and workers < 1:
             raise BridgeError("The number of workers must be 1 or more.")
+        if engine not in ("local", "spark"):
+            raise BridgeError("The engine must be local or spark.")
         connection = connection or self._workspace.only_connection()
         source = amended(
             SourceSection,
@@ -90,9 +94,8 @@ class Bridge:
         configured = self._workspace.config.settings.connections.get(connection)
         given = {connection: amended(ConnectionSection, configured, dialect=dialect, tables=tables)}
         flags = {"region": region, "endpoint": endpoint, "profile": profile, "role_arn": role_arn}
-        return Report(
-            self._workspace.run_one(self._workspace.wiring(source, flags, given).source(refresh=refresh), dry_run)
-        )
+        miner = self._workspace.wiring(source, flags, given).source(refresh=refresh, on_spark=engine == "spark")
+        return Report(self._workspace.run_one(miner, dry_run))
 
     def scan(
         self,
@@ -219,23 +222,66 @@ class Bridge:
         return Report(self._workspace.run(sources, refresh=refresh, dry_run=dry_run))
 
     def publish(
-        self, file: PathLike | None = None, *, dry_run: bool = False, confirm_withdrawals: bool = False
+        self,
+        file: PathLike | None = None,
+        *,
+        dry_run: bool = False,
+        confirm_withdrawals: bool = False,
+        reconcile: bool = False,
     ) -> Report:
         """Send Atlas what the store has and it has not.
 
         A file of declared lineage first replaces all that it declared before. With one, no Atlas is needed.
+        `reconcile` compares every entity with Atlas, and repairs what was deleted or changed there.
         """
+        if file is not None and reconcile:
+            raise BridgeError("Publish the file first, and then reconcile without it.")
         if file is not None and confirm_withdrawals:
             raise BridgeError("Publish the file first, and then confirm the withdrawals without it.")
         if file is not None:
             source = amended(SourceSection, None, type="declared", location=_location(file))
             return Report(self._workspace.run_one(self._workspace.wiring(source).source(refresh=False), dry_run))
-        return Report(self._workspace.publish(dry_run=dry_run, confirm_withdrawals=confirm_withdrawals))
+        return Report(
+            self._workspace.publish(dry_run=dry_run, confirm_withdrawals=confirm_withdrawals, reconcile=reconcile)
+        )
+
+    def prune(
+        self, *names: str, confirm: bool | Callable[[Report], bool] = False, force: bool = False, dry_run: bool = False
+    ) -> Report:
+        """List dropped tables, vanished datasets and outdated processes. With `confirm`, delete them.
+
+        `names` keeps it to these datasets; * matches. A function as `confirm` is given the list, and decides.
+        `confirm=True` stops before a large share of the graph, unless `force` is set too.
+        """
+        from atlas_bridge.bridge.removing import prune
+
+        return Report(prune(self._workspace, names, confirm, force=force, dry_run=dry_run))
+
+    def forget(
+        self, source: PathLike, *, confirm: bool | Callable[[Report], bool] = False, dry_run: bool = False
+    ) -> Report:
+        """Remove what only one source vouches for, with `confirm` as in `prune`. It is named, or a location."""
+        from atlas_bridge.bridge.removing import forget
+
+        return Report(forget(self._workspace, os.fspath(source), confirm, dry_run=dry_run))
+
+    def pull(self, *, refresh: bool = False, forget: bool = False, dry_run: bool = False) -> Report:
+        """Bring other hooks' lineage, and what people wrote in Atlas, into the store. It is never published back.
+
+        `refresh` reads every entity again. `forget` only removes all that was pulled, and needs no Atlas.
+        """
+        from atlas_bridge.bridge import pulling
+
+        if forget and refresh:
+            raise BridgeError("Either forget what was pulled or refresh it, not both.")
+        if forget:
+            return Report(pulling.forget(self._workspace, dry_run=dry_run))
+        return Report(pulling.pull(self._workspace, refresh=refresh, dry_run=dry_run))
 
     def export(self) -> dict[str, Any]:
         """The whole graph as sorted, plain data."""
         with Store.open(self._workspace.store, "read") as store:
-            return export(store.graph)
+            return export(store)
 
     def lineage(self, name: str, *, up: bool = True, down: bool = True, depth: int | None = None) -> dict[str, Any]:
         """The edges upstream and downstream of a dataset or a column, nearest first."""

@@ -2,7 +2,7 @@
 
 import click
 
-from atlas_bridge.cli import asking, mining, publishing, reporting, scan, setup, spark, transfer
+from atlas_bridge.cli import asking, mining, publishing, pulling, removing, reporting, scan, setup, spark, transfer
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -31,7 +31,10 @@ for _command in (
     mining.run,
     spark.spark,
     publishing.publish,
+    pulling.pull,
     publishing.typedefs,
+    removing.prune,
+    removing.forget,
     asking.explain,
     asking.lineage,
     reporting.report,

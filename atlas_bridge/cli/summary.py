@@ -1,7 +1,7 @@
 """A run's report, for people."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from atlas_bridge.cli.terminal import print_json, say
@@ -34,13 +34,17 @@ def show_report(report: "Report", *, as_json: bool, strict: bool = False) -> int
             say(f"{'Retired':<12}{lost}, no longer true. `atlas-bridge prune --dry-run` says why")
         for line in _atlas(data):
             say(line)
-    for group in data["problems"]:
-        _problems(group)
+    show_problems(data["problems"])
     for hint in (hint for source in data["sources"] for hint in source["hints"]):
         say(f"Hint: {hint}")
     plain_success = data["verdict"].startswith("Done") and not data["problems"]
     say(data["verdict"], "red" if status else "green" if plain_success else "yellow")
     return status
+
+
+def show_problems(groups: Iterable[Mapping[str, Any]]) -> None:
+    for group in groups:
+        _problems(group)
 
 
 def _source(source: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
@@ -86,6 +90,8 @@ def _atlas(data: Mapping[str, Any]) -> Iterator[str]:
     if not published:
         yield f"{'Atlas':<12}{data['atlas']}: {'comparing' if data['dry_run'] else 'publishing'} did not finish"
         return
+    if published["drift"] is not None:
+        yield from _drift(published["drift"])
     would = "would be " if data["dry_run"] else ""
     done = [f"{counted(published['types_installed'], 'type')} {would}installed"] if published["types_installed"] else []
     done += [f"{published[name]:,} {would}{name}" for name in _ACTIONS if published[name]]
@@ -95,6 +101,18 @@ def _atlas(data: Mapping[str, Any]) -> Iterator[str]:
         yield f"  {step['action']:<10}{step['type']}  {step['qualified_name']}"
     if len(published["planned"]) > _PLANNED:
         yield f"  and {len(published['planned']) - _PLANNED:,} more, which --json lists"
+
+
+def _drift(differences: list[Mapping[str, str]]) -> Iterator[str]:
+    tally = _tally(Counter(one["found"] for one in differences))
+    yield f"{'Compared':<12}{tally or 'Atlas has all that it accepted'}"
+    for one in differences[:_PLANNED]:
+        detail = f"  ({one['detail']})" if one["detail"] else ""
+        yield f"  {one['found']:<10}{one['type']}  {one['qualified_name']}{detail}"
+    if len(differences) > _PLANNED:
+        yield f"  and {len(differences) - _PLANNED:,} more, which --json lists"
+    if any(one["found"] in ("edited", "left") for one in differences):
+        yield "  What somebody edited, and what is left, stays as it is."
 
 
 def _problems(group: Mapping[str, Any]) -> None:

@@ -12,6 +12,9 @@ def add_attempt(db: sqlite3.Connection, source: int, record: Attempted) -> None:
     process = process_key(statement.kind, statement.inputs, statement.outputs, statement.job)
     db.execute("DELETE FROM run WHERE key = ?", (key,))
     db.execute(
+        "INSERT OR IGNORE INTO also_seen SELECT key, source FROM attempt WHERE key = ? AND source != ?", (key, source)
+    )
+    db.execute(
         "INSERT OR REPLACE INTO attempt VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (key, source, process, statement.kind, statement.job, json.dumps(statement.outputs), *run, json.dumps(details)),
     )

@@ -37,9 +37,24 @@ class Pruning:
     def gone(self) -> list[Gone]:
         return [*self._datasets(), *self._columns()]
 
+    def names(self) -> list[str]:
+        """Of all datasets, those that have left the graph too."""
+        return [name for (name,) in self._db.execute("SELECT name FROM dataset ORDER BY name")]
+
+    def processes_at(self, datasets: Collection[str]) -> set[str]:
+        """The keys of those that read or write any of them, or did."""
+        rows = self._db.execute(
+            """SELECT process.key FROM json_each(?) JOIN dataset ON name = value JOIN any_end ON dataset = dataset.id
+               JOIN process ON process.id = process""",
+            (json.dumps(list(datasets)),),
+        )
+        return {key for (key,) in rows}
+
     def delete(self, chosen: Collection[Gone], limits: Limits) -> None:
         """Delete them with their lineage, and note that Atlas is to follow."""
         db = self._db
+        if not chosen:
+            return
         with transaction(db):
             names = sorted({one.dataset for one in chosen})
             queue(db, PRUNED, Leaving([Graph(db).as_last_known(name) for name in names], []))

@@ -42,20 +42,30 @@ _HISTORY_ROW = "(?, ?, ?, nullif(?, ''), nullif(?, ''), nullif(?, ''), ?)"
 _HISTORY_VALUES = 7 * 140
 
 
+def notes(db: sqlite3.Connection, objects: Sequence[str]) -> Mapping[str, str]:
+    query = "SELECT name, note FROM json_each(?) JOIN object ON name = value WHERE note != ''"
+    return dict(db.execute(query, (json.dumps(objects),)))
+
+
 class Writer:
     """A `Checkpoint` that also takes records."""
 
     def __init__(self, db: sqlite3.Connection, source: str) -> None:
         self._db = db
         self._source = merge.row_id(db, "source", {"name": storable(source)})[0]
+        self._also_seen: list[int] = []  # other sources' records, to be noted with the next batch
 
     def notes(self, objects: Sequence[str]) -> Mapping[str, str]:
-        query = "SELECT name, note FROM json_each(?) JOIN object ON name = value WHERE note != ''"
-        return dict(self._db.execute(query, (json.dumps(objects),)))
+        return notes(self._db, objects)
 
     def seen(self, keys: Sequence[int]) -> set[int]:
-        rows = self._db.execute("SELECT seen.key FROM json_each(?) JOIN seen ON seen.key = value", (json.dumps(keys),))
-        return {key for (key,) in rows}
+        rows = self._db.execute(
+            """SELECT seen.key, source FROM json_each(?) CROSS JOIN seen ON seen.key = value
+               LEFT JOIN object ON object.id = seen.object""",
+            (json.dumps(keys),),
+        ).fetchall()
+        self._also_seen += [key for key, source in rows if source != self._source]
+        return {key for key, _ in rows}
 
     def attempted(self, keys: Sequence[int]) -> set[int]:
         query = "SELECT attempt.key FROM json_each(?) JOIN attempt ON attempt.key = value"
@@ -70,6 +80,10 @@ class Writer:
             batch = _Batch(self._db, self._source)
             batch.add_all(records)
             batch.finish()
+            if self._also_seen:
+                query = "INSERT OR IGNORE INTO also_seen SELECT value, ? FROM json_each(?)"
+                self._db.execute(query, (self._source, json.dumps(self._also_seen)))
+        self._also_seen.clear()
 
 
 class _Batch:
@@ -136,6 +150,7 @@ class _Batch:
                 self._reopen(record.objects)
             case Saved():
                 State(db, record.scope).save(record.changes)
+                db.execute("INSERT OR IGNORE INTO source_scope VALUES (?, ?)", (self._source, record.scope))
         self._graph_changed = self._graph_changed or isinstance(record, _GRAPH_RECORDS)
 
     def finish(self) -> None:

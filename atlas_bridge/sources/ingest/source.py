@@ -7,7 +7,7 @@ from itertools import islice
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.graph import Outcome
 from atlas_bridge.model.problems import Problem, Problems
-from atlas_bridge.model.records import Attempted, Finished, Record
+from atlas_bridge.model.records import Attempted, Finished, Record, Saved, storable
 from atlas_bridge.sources.base import BATCH_SECONDS, Work
 from atlas_bridge.sources.ingest.base import Context, Reader
 from atlas_bridge.sources.locations import Files, Listed
@@ -30,8 +30,8 @@ class IngestSource:
     def batches(self, work: Work) -> Iterator[list[Record]]:
         work.report.unit = "run"
         context = self._context(work)
-        readers = {kind: kind(context) for kind in self._kinds}
-        records = self._records(readers, work)
+        readers: dict[type[Reader], Reader] = {}  # made on first need, as some load a state that other sources use too
+        records = self._records(readers, context, work)
         while True:
             batch, due = [], time.monotonic() + BATCH_SECONDS
             for record in islice(records, BATCH_RECORDS):
@@ -44,7 +44,8 @@ class IngestSource:
             yield [*batch, *_state(readers.values())]
         for reader in readers.values():
             reader.finish()
-        yield _state(readers.values())
+        # Files that another source has read give this one nothing. The scope's name tells that it has them too.
+        yield [*_state(readers.values()), Saved(storable(f"files:{self.name}"), {})]
 
     def check(self) -> str:
         listed = in_order(self._files)
@@ -58,7 +59,7 @@ class IngestSource:
                 raise BridgeError(f"{item.name}: {self._unknown()}")
         return f"{self.name} can be read" + ("." if listed else ", but has no file yet.")
 
-    def _records(self, readers: dict[type[Reader], Reader], work: Work) -> Iterator[Record]:
+    def _records(self, readers: dict[type[Reader], Reader], context: Context, work: Work) -> Iterator[Record]:
         work.progress(f"Listing {self.name}", 0, None)
         listed = in_order(self._files)
         if not listed:
@@ -74,6 +75,8 @@ class IngestSource:
                 with self._files.open(item.name) as stream:
                     for document in documents(item.name, stream, work.problems):
                         if kind := self._kind_of(document):
+                            if kind not in readers:
+                                readers[kind] = kind(context)
                             for record in readers[kind].read(document):
                                 gave = True
                                 yield record

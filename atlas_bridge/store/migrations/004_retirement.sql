@@ -61,3 +61,36 @@ BEGIN
     UPDATE statement SET lost_run = 1 WHERE id = old.statement AND NOT lost_run AND last_started NOT NULL;
     UPDATE retirement SET settled = NULL WHERE settled NOT NULL;
 END;
+
+-- The scopes of `state` that a source has saved. Some also tell what it reads: see store/handover.py.
+CREATE TABLE source_scope (
+    source INTEGER NOT NULL REFERENCES source,
+    scope TEXT NOT NULL,
+    PRIMARY KEY (source, scope)
+) WITHOUT ROWID;
+
+-- Until now that was not noted, but a source's objects and datasets show it.
+INSERT OR IGNORE INTO source_scope
+WITH reader AS (
+    SELECT DISTINCT scope, rtrim(scope, replace(scope, '@', '')) AS head FROM state WHERE scope GLOB 'reader:*'
+), feed AS (
+    SELECT scope, substr(head, 8, length(head) - 8) AS location, substr(scope, length(head)) AS ending FROM reader
+)
+SELECT source.id, scope FROM feed JOIN source ON source.name = location
+UNION SELECT object.source, scope FROM feed JOIN object ON substr(object.name, -length(ending)) = ending
+    AND (substr(object.name, 1, length(location)) = location
+         OR (object.name = 'history' || ending AND (location GLOB 'athena*' OR location GLOB 'redshift:*')))
+    WHERE location NOT IN (SELECT name FROM source)
+UNION SELECT dataset_source.source, state.scope FROM state JOIN dataset ON dataset.name = state.key
+    JOIN dataset_source ON dataset_source.dataset = dataset.id
+    WHERE state.scope GLOB 'scan:*' AND dataset_source.source NOT IN (
+        SELECT source FROM statement WHERE source NOT NULL UNION SELECT source FROM declared_dataset)
+UNION SELECT source, scope FROM (SELECT DISTINCT source FROM object WHERE source IN (SELECT source FROM attempt)),
+    (SELECT DISTINCT scope FROM state WHERE scope GLOB 'openlineage:*' OR scope GLOB 'transfers:*');
+
+-- A log record or a job's run is stored for one source. These others have read it as well.
+CREATE TABLE also_seen (
+    key INTEGER NOT NULL,
+    source INTEGER NOT NULL REFERENCES source,
+    PRIMARY KEY (key, source)
+) WITHOUT ROWID;
