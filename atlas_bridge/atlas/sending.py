@@ -1,10 +1,13 @@
 """Writing changes in batches, and narrowing a batch that Atlas refuses down to the entity at fault."""
 
+import time
+
 from atlas_bridge.atlas.changes import Change
 from atlas_bridge.atlas.client import AtlasClient, Json
 from atlas_bridge.atlas.entities import Key
 from atlas_bridge.atlas.errors import Refused, TimedOut
 from atlas_bridge.atlas.ledger import Ledger, Note
+from atlas_bridge.atlas.pace import Pace
 from atlas_bridge.atlas.reading import can_be_read
 from atlas_bridge.atlas.survey import Survey
 from atlas_bridge.model.errors import BridgeError
@@ -15,11 +18,11 @@ _MOST_UNEXPLAINED = 10  # refusals in a row, after which the fault is the server
 
 
 class Sender:
-    def __init__(self, client: AtlasClient, survey: Survey, ledger: Ledger, batch_size: int) -> None:
+    def __init__(self, client: AtlasClient, survey: Survey, ledger: Ledger, batch_size: int | None) -> None:
         self._client = client
         self._survey = survey
         self._ledger = ledger
-        self._size = batch_size
+        self._pace = Pace(batch_size)
         self._unexplained = 0
         self._surprised = False
         self.done: dict[Key, str] = {}  # the action
@@ -34,7 +37,7 @@ class Sender:
         sent = 0
         while sent < len(changes):
             progress("Publishing", sent, len(changes))
-            batch = changes[sent : sent + self._size]
+            batch = changes[sent : sent + self._pace.size]
             self._send(batch)
             sent += len(batch)
             progress("Publishing", sent, len(changes))
@@ -46,17 +49,19 @@ class Sender:
             return
         guids = {change.entity.key: f"-{number}" for number, change in enumerate(batch, 1)}
         body = {"entities": [self._body(change, guids) for change in batch]}
+        began = time.monotonic()
         try:
             reply = self._client.call("POST", "/v2/entity/bulk", body, patient=len(batch) == 1)
         except TimedOut:
             if len(batch) == 1:
                 raise
-            self._size = min(self._size, len(batch) // 2)
+            self._pace.timed_out(len(batch))
         except Refused as refusal:
             if len(batch) == 1:
                 self._reject(batch[0], refusal)
                 return
         else:
+            self._pace.took(len(batch), sum(1 + len(change.references) for change in batch), time.monotonic() - began)
             self._accept(batch, guids, reply)
             return
         self._send(batch[: len(batch) // 2])
@@ -88,7 +93,7 @@ class Sender:
         body = {
             "typeName": change.type_name,
             "guid": guids[entity.key],
-            "attributes": {"qualifiedName": entity.key.name, **change.attributes},
+            "attributes": {"qualifiedName": entity.key.name, **change.news},
             "relationshipAttributes": links,
         }
         return body | {"customAttributes": change.properties} if change.properties else body

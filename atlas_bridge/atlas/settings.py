@@ -21,7 +21,7 @@ class AtlasSettings:
     token: str | None = field(default=None, repr=False)
     timeout: float = 60
     ca_bundle: Path | str | None = None
-    batch_size: int = 25
+    batch_size: int | None = None  # found by measuring
     namespace: str = "primary"
     s3_scheme: str = "s3"
     hive: Mapping[str, str] = field(default_factory=dict)  # connection -> the Hive hook's namespace

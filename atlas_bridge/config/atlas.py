@@ -54,7 +54,7 @@ class AtlasSection(Section):
     """The certificates of a private CA. It beats `REQUESTS_CA_BUNDLE`."""
     timeout: float = Field(default=60, gt=0, le=86_400)
     """Seconds to wait for a reply."""
-    batch_size: int = Field(default=25, gt=0)
+    batch_size: int | None = Field(default=None, gt=0)
     """Entities in one request."""
     namespace: Name = "primary"
     """What follows `@` in the names of paths: the Hive hook's `atlas.metadata.namespace`."""

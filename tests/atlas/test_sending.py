@@ -9,6 +9,7 @@ import responses
 import urllib3
 
 from atlas_bridge.model.errors import BridgeError
+from tests.atlas.shop import RUN
 
 pytestmark = pytest.mark.usefixtures("pauses")
 
@@ -129,3 +130,19 @@ def test_a_server_that_fails_every_write_is_given_up_on(shop):
         shop.describe(f"gs://{shop.name}/{number}/")
     with spoiled(shop, lambda *_: (500, "An error")), pytest.raises(BridgeError, match=r"application\.log"):
         shop.publish()
+
+
+def test_a_new_run_sends_only_what_changed(shop):
+    shop.copy("a", "b", "id")
+    shop.publish()
+    shop.copy("a", "b", "id", run=RUN._replace(started=RUN.started + 1, user="other"))
+    sent = []
+
+    with spoiled(shop, lambda entities, forward: sent.extend(entities) or forward(entities)):
+        shop.publish()
+
+    assert [(set(entity["attributes"]), entity["relationshipAttributes"]) for entity in sent] == [
+        ({"qualifiedName", "name", "lastRunTime", "lastRunUser"}, {})
+    ]
+    (process,) = shop.writers("rdbms_table", shop.t("b"))
+    assert [process["attributes"][name] for name in ("queryText", "lastRunUser")] == ["insert ?", "other"]

@@ -46,7 +46,9 @@ def day(number):
     when = {"START_TIME": at(0, number)}
     return [
         line(f"insert into out{number} select * from scratch", f"etl{number - 1}", START_TIME=at(5, number)),
-        line("create temp table scratch as select * from orders where id > 7", f"etl{number}", **when),
+        line(
+            "create temp table scratch as select * from orders where id > 7", f"etl{number}", START_TIME=at(20, number)
+        ),
         line(f"alter table orders add column c{number} int", "admin", START_TIME=at(30, number)),
         *(
             line(f"select id from orders where id = {n % 3 + 1}", f"bi{n % 2}", START_TIME=at(40, number))
