@@ -13,6 +13,7 @@ class Table:
     columns: tuple[str, ...]  # keys in JSON and headers in CSV, in snake_case
     rows: Sequence[Sequence[Cell]]
     empty: str = "None."  # said in place of a table without rows
+    record: bool = False  # it has one row, which people read better from top to bottom
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,7 @@ def spreadsheet_safe(cell: Cell) -> str:
 
 def to_markdown(answer: Answer) -> str:
     blocks = [_escaped(answer.summary)]
-    for table in answer.tables:
+    for table in map(for_people, answer.tables):
         rule = ["---:" if is_numeric(table, index) else "---" for index in range(len(table.columns))]
         rows = [map(heading, table.columns), rule, *([_escaped(text(cell)) for cell in row] for row in table.rows)]
         drawn = "\n".join(f"| {' | '.join(row)} |" for row in rows)
@@ -55,6 +55,14 @@ def to_markdown(answer: Answer) -> str:
     if answer.notes:
         blocks.append("\n".join(f"- {_escaped(note)}" for note in answer.notes))
     return "\n\n".join(blocks) + "\n"
+
+
+def for_people(table: Table) -> Table:
+    """A record is turned on its side, and loses what is not known."""
+    if not table.record:
+        return table
+    rows = [(heading(column), text(cell)) for column, cell in zip(table.columns, table.rows[0], strict=True)]
+    return Table(table.name, table.title, ("property", "value"), [row for row in rows if row[1]])
 
 
 def text(cell: Cell) -> str:

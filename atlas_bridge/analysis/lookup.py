@@ -1,7 +1,9 @@
 """Finding the dataset or column that a person means by a name."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from difflib import get_close_matches
+from functools import partial
 from typing import NamedTuple
 
 from atlas_bridge.model.errors import BridgeError
@@ -10,6 +12,10 @@ from atlas_bridge.model.paths import Location, PathForm, fold
 from atlas_bridge.store.catalogue import Catalogue
 
 _SHOWN = 8
+
+
+class Unknown(BridgeError):
+    """Nothing has the name."""
 
 
 class Subject(NamedTuple):
@@ -28,11 +34,21 @@ class Subject(NamedTuple):
 
 def find(catalogue: Catalogue, name: str) -> Subject:
     """Leading parts, the connection, quotes and letter case may be left out where that leaves no doubt."""
-    names = catalogue.names()
+    columns_of = partial(_column_names, catalogue)
+    if name.isascii():  # most of a large catalogue need not be looked at
+        if catalogue.dataset(name):
+            return Subject(name)
+        part = min(map(_telling_part, [name, *(owner for owner, _ in _as_column(name))]), key=len)
+        with suppress(Unknown):
+            return find_among(catalogue.names_with(part), columns_of, name)
+    return find_among(catalogue.names(), columns_of, name)
+
+
+def find_among(names: list[str], columns_of: Callable[[str], list[str]], name: str) -> Subject:
     found = [Subject(dataset) for dataset in _datasets(names, name)]
     owners = [(dataset, column) for owner, column in _as_column(name) for dataset in _datasets(names, owner)]
     found = found or [
-        Subject(dataset, match) for dataset, column in owners for match in _columns(catalogue, dataset, column)
+        Subject(dataset, match) for dataset, column in owners for match in _columns(columns_of(dataset), column)
     ]
     if len(found) == 1:
         return found[0]
@@ -40,13 +56,13 @@ def find(catalogue: Catalogue, name: str) -> Subject:
         raise BridgeError(f"{name} could be any of these. Give more of its name:{_listed(map(str, found))}")
     if owners:
         dataset, column = owners[0]
-        columns = _column_names(catalogue, dataset)
+        columns = columns_of(dataset)
         close = get_close_matches(column.lower(), columns, _SHOWN) or columns
         advice = f"Did you mean:{_listed(str(Subject(dataset, known)) for known in close)}"
-        raise BridgeError(f"{dataset} has no column {column}. {advice if close else 'None of its columns is known.'}")
+        raise Unknown(f"{dataset} has no column {column}. {advice if close else 'None of its columns is known.'}")
     close = _similar(names, name) or [dataset for owner, _ in _as_column(name) for dataset in _similar(names, owner)]
     advice = f"Did you mean:{_listed(close)}" if close else "`atlas-bridge export` lists all that there is."
-    raise BridgeError(f"Nothing in the store is named {name}. {advice}")
+    raise Unknown(f"Nothing in the store is named {name}. {advice}")
 
 
 def _datasets(names: list[str], typed: str) -> list[str]:
@@ -73,8 +89,14 @@ def _as_column(typed: str) -> list[tuple[str, str]]:
     return list(dict.fromkeys((owner, column) for owner, column in readings if owner and not _split(column)[1]))
 
 
-def _columns(catalogue: Catalogue, dataset: str, typed: str) -> list[str]:
-    columns = _column_names(catalogue, dataset)
+def _telling_part(typed: str) -> str:
+    """What is in the name of every dataset that may be meant."""
+    if is_path(typed):
+        return typed.partition("://")[2].partition("/")[0].rpartition("@")[2].partition(":")[0]
+    return _plain(_split(typed)[0])
+
+
+def _columns(columns: list[str], typed: str) -> list[str]:
     return [typed] if typed in columns else [column for column in columns if _plain(column) == _plain(typed)]
 
 

@@ -14,6 +14,10 @@ class Window(NamedTuple):
     period: Period | None  # of all the logs
     since: int | None  # a midnight; None if the window holds all the logs
 
+    def holds(self, time: int | None) -> bool:
+        """What has no time cannot be known to be old."""
+        return self.since is None or time is None or time >= self.since
+
     @property
     def span(self) -> str:
         """As in "Reads count from 2026-03-01 to 2026-03-30"."""

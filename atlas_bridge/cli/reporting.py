@@ -7,7 +7,7 @@ import click
 from atlas_bridge.cli import options, terminal
 from atlas_bridge.model.errors import BridgeError
 
-_ROWS_ON_A_TERMINAL = 50
+_ROWS_ON_A_TERMINAL = 20
 
 
 class _Command(options.Command):
@@ -32,8 +32,9 @@ class _Command(options.Command):
 @click.option("--by", metavar="WHAT", help="What to group by.")
 @click.option("--format", "form", type=click.Choice(["table", "json", "csv", "markdown"]), help="[default: table]")
 @click.option("--table", metavar="NAME", help="Only this table of the answer. CSV has the first unless told.")
-@click.option("--limit", type=click.IntRange(0), metavar="N", help="Rows a table; 0 is all. [default: all; table: 50]")
-@options.combined(options.config, options.store, options.as_json)
+@click.option("--limit", type=click.IntRange(0), metavar="N", help="Rows a table; 0 is all. [default: all; table: 20]")
+@click.option("--tag", is_flag=True, help="For `sensitive`: tag in Atlas the columns that the patterns match.")
+@options.combined(options.config, options.store, options.atlas, options.dry_run, options.as_json)
 def report(
     kind: str,
     name: str | None,
@@ -43,8 +44,11 @@ def report(
     form: str | None,
     table: str | None,
     limit: int | None,
+    tag: bool,
     config: str | None,
     store: str | None,
+    atlas: str | None,
+    dry_run: bool,
     as_json: bool,
 ) -> None:
     """Answer a question from the store. NAME is a dataset or a column, as for `lineage`.
@@ -64,7 +68,18 @@ def report(
         raise BridgeError(f"Give either --json or --format {form}.")
     form = "json" if as_json else form or "table"
     click.get_current_context().params["as_json"] = form == "json"  # so that an error is JSON too
-    answer = asking.answer(Workspace(config, store), kind, name, depth=depth, days=days, by=by)
+    if (tag or atlas or dry_run) and not (tag and kind == "sensitive"):
+        raise BridgeError("--tag, --atlas and --dry-run are for `report sensitive --tag`. All else only reads.")
+    if tag:
+        from atlas_bridge.bridge.tagging import tag_matches
+
+        asking.checked(kind, name, depth=depth, days=days, by=by)
+        if table not in (None, "tagged"):
+            raise BridgeError(f"This answer has no table `{table}`. Its only table is: tagged.")
+        with terminal.progress() as progress:
+            answer, ok = tag_matches(Workspace(config, store, atlas, progress), name, dry_run=dry_run)
+    else:
+        answer, ok = asking.answer(Workspace(config, store), kind, name, depth=depth, days=days, by=by), True
     if table is not None:
         names = [known.name for known in answer.tables]
         if table not in names:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 
 from atlas_bridge.analysis.answer import Answer, Table
-from atlas_bridge.analysis.formats import heading, is_numeric, text
+from atlas_bridge.analysis.formats import for_people, heading, is_numeric, text
 from atlas_bridge.cli import terminal
 
 _GAP = "  "
@@ -22,7 +22,7 @@ def show_answer(answer: Answer, limit: int | None = None) -> None:
     for table in answer.tables:
         terminal.say(f"\n{table.title}" + ("" if table.rows else f": {table.empty}"), "green")
         if table.rows:
-            show_table(table, limit, width)
+            show_table(for_people(table), None if table.record else limit, width)
     if answer.notes:
         terminal.say()
     for note in answer.notes:

@@ -14,6 +14,7 @@ from atlas_bridge.config.retirement import RetirementSection
 from atlas_bridge.config.rules import RuleSection, SensitiveSection
 from atlas_bridge.config.schedule import Scheduled
 from atlas_bridge.config.values import File, Location, Name, Section, Span, Texts, Timezone, listed
+from atlas_bridge.config.watch import WatchSection
 from atlas_bridge.model.errors import BridgeError
 
 _MINING = ("since", "until", "timezone", "users", "databases", "schemas", "keep_noise", "workers")
@@ -204,8 +205,13 @@ class Settings(Section):
     """For reports, each domain's patterns of dataset names: `finance: ["dw.finance.*", "s3://ledger/*"]`."""
     service_users: Texts = Field(default_factory=list)
     """Patterns of accounts that are no people, such as `etl_*`. They are never active users or likely owners."""
+    dashboard_types: Texts = Field(default_factory=lambda: ["*dashboard*", "*report", "*workbook"])
+    """Patterns of Atlas types that are [dashboards](pull.md#dashboards): `*dashboard*`, `*report`, `*workbook`."""
     atlas: AtlasSection = AtlasSection()
+    pull: Scheduled = Scheduled()
+    """When `run --watch` [pulls](pull.md) from Atlas. Never, unless set."""
     retirement: RetirementSection = RetirementSection()
+    watch: WatchSection = WatchSection()
     aws: AwsSection = AwsSection()
     connections: dict[Name, ConnectionSection] = Field(default_factory=dict)
     servers: dict[Annotated[str, AfterValidator(_address)], ServerSection] = Field(default_factory=dict)

@@ -66,6 +66,17 @@ class Catalogue:
     def names(self) -> list[str]:
         return sorted({*self._graph.names(), *self._pulled_kinds()})
 
+    def names_with(self, part: str) -> list[str]:
+        """All the names that hold this ASCII text in any case, or a quote, and perhaps a few more."""
+        rows = self._db.execute(
+            """SELECT name FROM dataset WHERE id IN (SELECT id FROM dataset WHERE name LIKE :like OR instr(name, '"'))
+                   AND (NOT dropped OR EXISTS (SELECT 1 FROM process_dataset WHERE dataset = id))
+               UNION SELECT dataset FROM pulled
+               WHERE column = '' AND (dataset LIKE :like OR instr(dataset, '"')) AND NOT ours ORDER BY 1""",
+            {"like": f"%{part[:1000]}%"},
+        )
+        return [name for (name,) in rows]
+
     def kinds(self) -> dict[str, DatasetKind]:
         """Every dataset's kind, by name. Much cheaper than `datasets`."""
         return dict(sorted((self._pulled_kinds() | self._graph.kinds()).items()))
@@ -92,6 +103,18 @@ class Catalogue:
         """The processes that write a dataset, or those that read it."""
         clause = "WHERE guid IN (SELECT process FROM pulled_end WHERE dataset = ? AND output = ?)"
         return [*self._graph.processes_at(dataset, writing=writing), *self._pulled_processes(clause, dataset, writing)]
+
+    def edges_at(self, dataset: str, column: str, *, incoming: bool) -> list[tuple[ColumnEdge, str]]:
+        """The edges into a column, or out of it, each with the name of what makes it."""
+        end = "target" if incoming else "source"
+        rows = self._db.execute(
+            f"""SELECT source_dataset, source_column, target_dataset, target_column, kind, expression, name
+                FROM pulled_edge JOIN pulled_process ON pulled_process.guid = process
+                WHERE {end}_dataset = ? AND {end}_column = ?""",
+            (dataset, column),
+        )
+        pulled = [(ColumnEdge(a, b, c, d, EdgeKind(kind), made), name) for a, b, c, d, kind, made, name in rows]
+        return self._graph.edges_at(dataset, column, incoming=incoming) + pulled
 
     def steps(self, datasets: Collection[str], *, upstream: bool) -> Iterator[Step]:
         """One hop away from each of these datasets. A walk asks for a whole level at once."""

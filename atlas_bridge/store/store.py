@@ -4,12 +4,13 @@ import math
 import os
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Literal
 
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.store import database
+from atlas_bridge.store.activity import Activity
 from atlas_bridge.store.catalogue import Catalogue
 from atlas_bridge.store.checks import Checks
 from atlas_bridge.store.derivations import Derivations
@@ -18,6 +19,7 @@ from atlas_bridge.store.graph import Graph
 from atlas_bridge.store.leaving import Departures
 from atlas_bridge.store.ledgers import ledger
 from atlas_bridge.store.locks import Locks, Waiting
+from atlas_bridge.store.overview import Overview
 from atlas_bridge.store.own_runs import OwnRuns
 from atlas_bridge.store.pruning import Pruning
 from atlas_bridge.store.pulled import Pulled
@@ -52,6 +54,8 @@ class Store:
         self.checks = Checks(db)
         self.derivations = Derivations(db)
         self.usage = Usage(db)
+        self.activity = Activity(db)
+        self.overview = Overview(db)
         self.schemas = Schemas(db)
 
     def writer(self, source: str) -> Writer:
@@ -85,6 +89,14 @@ class Store:
     @staticmethod
     def exists(folder: Path) -> bool:
         return os.path.exists(folder / FILE_NAME)
+
+    @staticmethod
+    def size(folder: Path) -> int:
+        total = 0
+        for name in (FILE_NAME, f"{FILE_NAME}-wal"):
+            with suppress(OSError):
+                total += (folder / name).stat().st_size
+        return total
 
     @staticmethod
     def require(folder: Path) -> None:

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 DAY = 86_400_000
 
 _MIDNIGHT = "strftime('%s', day) * 1000"
-_LOG = f"""
+LOG = f"""
     SELECT query, started, duration, user, outcome, 1 AS runs FROM history WHERE {{0}}
     UNION ALL SELECT query, {_MIDNIGHT}, NULL, nullif(user, ''), outcome, runs FROM history_by_day WHERE {{0}}"""
-_SINCE = "coalesce(started >= :since, true)"
+SINCE = "coalesce(started >= :since, true)"
 _FIGURES = "sum(runs) AS runs, min(started) AS first, max(started) AS last"
 _READ_QUERIES = "query IN (SELECT query FROM query_read WHERE {})"
 _RUNS = f"""
@@ -33,7 +33,7 @@ _RUNS = f"""
         UNION ALL SELECT process, {_MIDNIGHT}, NULL, nullif(user, ''), outcome, runs
         FROM history_by_day CROSS JOIN known USING (query, user) WHERE outcome != 'failed'
         UNION ALL SELECT process, started, duration, user, outcome, runs
-        FROM ({_LOG.format("outcome = 'failed'")}) CROSS JOIN pair USING (query)
+        FROM ({LOG.format("outcome = 'failed'")}) CROSS JOIN pair USING (query)
         UNION ALL SELECT process, started, duration, user, outcome, 1 FROM attempt
         WHERE process IN (SELECT key FROM chosen))"""
 
@@ -74,7 +74,7 @@ class Usage:
     def period(self) -> Period | None:
         """None if nothing has a time. A time in the future is somebody's wrong clock, and is passed over."""
         first, last = self._db.execute(
-            f"""SELECT min(first), max(last) FROM (
+            """SELECT min(first), max(last) FROM (
                     SELECT (SELECT min(started) FROM history WHERE started <= :now) AS first,
                         (SELECT max(started) FROM history WHERE started <= :now) AS last
                     UNION ALL SELECT min(started), max(started) FROM attempt WHERE started <= :now
@@ -91,7 +91,7 @@ class Usage:
 
         A dataset that is only read is listed too, though it is not in the graph.
         """
-        wanted = f"{_among('dataset', datasets)} AND column {'!=' if columns else '='} ''"
+        wanted = f"{among('dataset', datasets)} AND column {'!=' if columns else '='} ''"
         job_reads = (
             """SELECT DISTINCT process, dataset.name, source_column AS column FROM dataset
                JOIN edge ON source_dataset = dataset.id JOIN statement ON statement.id = edge.statement"""
@@ -101,15 +101,15 @@ class Usage:
         )
         rows = self._rows(
             f"""WITH logged AS MATERIALIZED (
-                    SELECT query, user, {_FIGURES} FROM ({_LOG.format(_READ_QUERIES.format(wanted))})
-                    WHERE outcome != 'failed' AND {_SINCE} GROUP BY 1, 2)
+                    SELECT query, user, {_FIGURES} FROM ({LOG.format(_READ_QUERIES.format(wanted))})
+                    WHERE outcome != 'failed' AND {SINCE} GROUP BY 1, 2)
                 SELECT dataset, nullif(column, ''), user, sum(runs), min(first), max(last) FROM (
                     SELECT dataset, column, user, runs, first, last FROM logged CROSS JOIN query_read USING (query)
                     WHERE {wanted.replace("dataset", "+dataset")}
                     UNION ALL SELECT name, column, user, 1, started, started
-                    FROM ({job_reads} WHERE {_among("dataset.name", datasets)}) used
+                    FROM ({job_reads} WHERE {among("dataset.name", datasets)}) used
                     CROSS JOIN process ON process.id = used.process AND process.kind != 'query'
-                    CROSS JOIN attempt ON attempt.process = process.key WHERE outcome != 'failed' AND {_SINCE})
+                    CROSS JOIN attempt ON attempt.process = process.key WHERE outcome != 'failed' AND {SINCE})
                 GROUP BY 1, 2, 3 ORDER BY 1, 2, 4 DESC, 3""",
             datasets,
             since,
@@ -118,12 +118,12 @@ class Usage:
 
     def writers(self, datasets: Collection[str] | None = None, *, since: int | None = None) -> list[Use]:
         """By dataset and user. Lineage that has been retired counts: its runs did happen."""
-        ends = f"FROM dataset JOIN any_end ON dataset = dataset.id AND output WHERE {_among('name', datasets)}"
+        ends = f"FROM dataset JOIN any_end ON dataset = dataset.id AND output WHERE {among('name', datasets)}"
         rows = self._rows(
             f"""{_RUNS.format(processes=f"id IN (SELECT process {ends})")},
                 written AS MATERIALIZED (SELECT name, (SELECT key FROM process WHERE id = process) AS process {ends})
                 SELECT name, NULL, user, {_FIGURES} FROM runs JOIN written USING (process)
-                WHERE outcome != 'failed' AND {_SINCE} GROUP BY 1, 3 ORDER BY 1, 4 DESC, 3""",
+                WHERE outcome != 'failed' AND {SINCE} GROUP BY 1, 3 ORDER BY 1, 4 DESC, 3""",
             datasets,
             since,
         )
@@ -131,12 +131,12 @@ class Usage:
 
     def runs(self, processes: Collection[str] | None = None, *, since: int | None = None) -> Iterator[ProcessRun]:
         """By process, oldest first. A failed statement belongs to the process that it ran when it succeeded."""
-        query = f"{_RUNS.format(processes=_among('key', processes))} SELECT * FROM runs WHERE {_SINCE} ORDER BY 1, 2"
+        query = f"{_RUNS.format(processes=among('key', processes))} SELECT * FROM runs WHERE {SINCE} ORDER BY 1, 2"
         return map(ProcessRun._make, self._rows(query, processes, since))
 
     def _rows(self, query: str, names: Collection[str] | None, since: int | None) -> Iterator[Any]:
         return self._db.execute(query, {"names": json.dumps(list(names or ())), "since": since})
 
 
-def _among(column: str, names: Collection[str] | None) -> str:
+def among(column: str, names: Collection[str] | None) -> str:
     return "true" if names is None else f"{column} IN (SELECT value FROM json_each(:names))"
