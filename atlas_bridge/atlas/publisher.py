@@ -8,6 +8,7 @@ from atlas_bridge.atlas import typedefs
 from atlas_bridge.atlas.annotations import Annotator
 from atlas_bridge.atlas.changes import Change, work_out
 from atlas_bridge.atlas.client import AtlasClient
+from atlas_bridge.atlas.drift import Difference, Reconciliation, has_lost_writes
 from atlas_bridge.atlas.ledger import Ledger
 from atlas_bridge.atlas.plan import make_plan
 from atlas_bridge.atlas.sending import Sender
@@ -18,7 +19,16 @@ from atlas_bridge.model.problems import Problem, Problems
 from atlas_bridge.model.reports import Progress, no_progress
 from atlas_bridge.store import Store
 
-_ROUNDS = 3  # more than one only if entities are deleted while we publish
+_ROUNDS = 3  # more than one only if entities are deleted while we publish, or others write the same ones
+_REPLACED = (
+    "This Atlas has other types than at the last publish, so it was replaced or wiped. Every entity is checked and "
+    "sent again. If that is the wrong server, correct the address. What people wrote in the old one is only in its "
+    "backup: after restoring that, run `atlas-bridge publish --reconcile`."
+)
+_DRIFTED = (
+    "Atlas has lost entities or runs that it had accepted: it was restored to an earlier state, or they were deleted. "
+    "`atlas-bridge publish --reconcile` repairs that, and with --dry-run only lists it."
+)
 
 
 @dataclass
@@ -34,6 +44,7 @@ class Published:
     withdrawn: int = 0
     types_installed: int = 0
     planned: list[tuple[str, str, str]] = field(default_factory=list)  # a dry run's action, type, qualified name
+    drift: list[Difference] | None = None  # what reconciling found
 
 
 def publish(
@@ -43,6 +54,7 @@ def publish(
     problems: Problems,
     dry_run: bool = False,
     confirm_withdrawals: bool = False,
+    reconcile: bool = False,
     progress: Progress = no_progress,
 ) -> Published:
     """Raises BridgeError if Atlas cannot be used. What it accepted until then is noted, and is not sent again."""
@@ -58,19 +70,33 @@ def publish(
                 type_changes = typedefs.install(client)
                 types = typedefs.installed(client)
             result.types_installed = len(type_changes)
-        ledger.meet(types.get("bridge_process", {}).get("guid", ""))
+        if ledger.meet(types.get("bridge_process", {}).get("guid", "")):
+            problems.add(Problem("atlas-replaced", _REPLACED, settings.url))
 
-        plan = make_plan(store.graph, settings)
+        with store.still() as whole:
+            plan = make_plan(store.graph, settings)
         survey = Survey(client, plan, ledger, types)
         sender = Sender(client, survey, ledger, settings.batch_size)
-        for _ in range(_ROUNDS):
-            changes = work_out(client, survey.pending(progress), survey, ledger)
+        annotator = Annotator(client, ledger, store.ledger(f"{settings.url} annotations"), problems, dry_run=dry_run)
+        repairs = Reconciliation(client, survey, ledger, types, problems, dry_run=dry_run)
+        if reconcile:
+            ledger.note_drift(True)  # until this has ended
+            repairs.begin()
+            annotator.doubt()
+        elif ledger.drifted or has_lost_writes(client, plan, ledger):
+            ledger.note_drift(True)
+            problems.add(Problem("atlas-drifted", _DRIFTED, settings.url))
+        changes = work_out(client, survey.pending(progress), survey, ledger)
+        if reconcile:
+            repairs.compare(changes, progress)
+            repairs.clear_away(annotator.without_ours)
+            result.drift = repairs.differences
+        if dry_run:
             _note_unchanged(changes, ledger)
-            needed = [change for change in changes if change.needed]
-            if dry_run:
-                result.planned = [(change.action, change.type_name, change.entity.key.name) for change in needed]
-            if dry_run or not sender.send(needed, progress):
-                break
+            result.planned = [(one.action, one.type_name, one.entity.key.name) for one in changes if one.needed]
+        else:
+            send(client, changes, survey, sender, ledger, progress)
+            repairs.relink()
 
         actions = Counter(action for action, _, _ in result.planned) if dry_run else Counter(sender.done.values())
         result.created, result.updated = actions["create"], actions["update"]
@@ -80,19 +106,31 @@ def publish(
             message = f"Atlas did not take this entity: {reason}. It and what depends on it are sent again next time."
             problems.add(Problem("entity-rejected", message, " ".join(key)[:300], error=True))
 
-        annotator = Annotator(client, ledger, store.ledger(f"{settings.url} annotations"), problems, dry_run=dry_run)
         annotated = annotator.annotate(plan, progress)
         result.annotated = len(annotated)
         result.planned += [("annotate", *key) for key in annotated if dry_run]
 
         # Old lineage goes only once all that replaces it is there. A dry run cannot ask about types that are missing.
-        if not sender.rejected and "bridge_process" in types:
+        if whole and not sender.rejected and "bridge_process" in types:
             withdrawal = Withdrawal(client, plan, ledger, problems)
             groups = withdrawal.choose(annotator.without_ours, confirmed=confirm_withdrawals)
             if dry_run:
                 result.planned += [("withdraw", *key) for group in groups for key in group]
             result.withdrawn = sum(map(len, groups)) if dry_run else withdrawal.carry_out(groups)
+        if reconcile:
+            ledger.note_drift(False)
     return result
+
+
+def send(
+    client: AtlasClient, changes: list[Change], survey: Survey, sender: Sender, ledger: Ledger, progress: Progress
+) -> None:
+    """Write the changes, and look again if Atlas turns out to have changed meanwhile."""
+    for left in reversed(range(_ROUNDS)):
+        _note_unchanged(changes, ledger)
+        if not sender.send([change for change in changes if change.needed], progress) or not left:
+            break
+        changes = work_out(client, survey.pending(progress), survey, ledger)
 
 
 def _note_unchanged(changes: Iterable[Change], ledger: Ledger) -> None:

@@ -105,7 +105,8 @@ class EventSpool:
             while True:
                 try:
                     report = Bridge(**options).ingest(batch, refresh=True)
-                    break
+                    if all(group["code"] != "publish-busy" for group in report.to_dict()["problems"]):
+                        break
                 except StoreBusy:
                     continue  # it has waited, and the deadline ends this
         finally:

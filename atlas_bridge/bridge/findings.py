@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 SOURCE_FAILED = "source-failed"
 PUBLISH_FAILED = "publish-failed"
+TASK_FAILED = "task-failed"
+PUBLISH_BUSY = "publish-busy"
 
 
 @dataclass
@@ -50,6 +52,7 @@ class Findings:
         if published:
             keys = ("action", "type", "qualified_name")
             published["planned"] = [dict(zip(keys, step, strict=True)) for step in published["planned"]]
+            published["drift"] = published["drift"] and [found._asdict() for found in published["drift"]]
         return {
             "dry_run": self.dry_run,
             "sources": [

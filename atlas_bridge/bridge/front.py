@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from atlas_bridge.analysis.export import export
 from atlas_bridge.analysis.lineage import lineage
+from atlas_bridge.bridge.journal import by_hand
 from atlas_bridge.bridge.report import Report
 from atlas_bridge.bridge.workspace import PathLike, Workspace
 from atlas_bridge.config.loading import amended
@@ -276,7 +277,11 @@ class Bridge:
             raise BridgeError("Either forget what was pulled or refresh it, not both.")
         if forget:
             return Report(pulling.forget(self._workspace, dry_run=dry_run))
-        return Report(pulling.pull(self._workspace, refresh=refresh, dry_run=dry_run))
+        self._workspace.required_atlas()
+        with by_hand(self._workspace.store, "pull", dry_run=dry_run) as entry:
+            found = pulling.pull(self._workspace, refresh=refresh, dry_run=dry_run, problems=entry.problems)
+            entry.figures = dict(found.figures)
+        return Report(found)
 
     def export(self) -> dict[str, Any]:
         """The whole graph as sorted, plain data."""
@@ -302,6 +307,48 @@ class Bridge:
         from atlas_bridge.bridge import asking
 
         return to_dict(asking.answer(self._workspace, kind, name, depth=depth, days=days, by=by))
+
+    def status(self) -> dict[str, Any]:
+        """Each source's last and next run, backlog and problems, and what waits for Atlas. `ok` sums it up."""
+        from atlas_bridge.bridge.status import status
+
+        return status(self._workspace)
+
+    def tag_sensitive(self, name: str | None = None, *, dry_run: bool = False) -> dict[str, Any]:
+        """Tag in Atlas the columns that `sensitive.columns` matches. The result is like a report's, with `ok`."""
+        from atlas_bridge.analysis.formats import to_dict
+        from atlas_bridge.bridge.tagging import tag_matches
+
+        answer, ok = tag_matches(self._workspace, name, dry_run=dry_run)
+        return {"ok": ok, **to_dict(answer)}
+
+    def verify(
+        self,
+        *rules: str,
+        sql: PathLike | Sequence[PathLike] | None = None,
+        connection: str | None = None,
+        dialect: str | None = None,
+        database: str | None = None,
+        schema: str | None = None,
+        tables: PathLike | None = None,
+        days: int | None = None,
+        strict: bool = False,
+        dry_run: bool = False,
+    ) -> dict[str, Any]:
+        """Check these rules of the configuration, or all, as `verify --json` does. `ok` tells whether all is well.
+
+        `sql` names files or folders of SQL that has not run. It is judged on a copy of the store.
+        """
+        from atlas_bridge.bridge import verifying
+        from atlas_bridge.bridge.proposing import Sql
+
+        if sql is not None:
+            files = [sql] if isinstance(sql, str | os.PathLike) else sql
+            given = Sql(files, connection, dialect, database, schema, tables)
+            return verifying.verify_sql(self._workspace, rules, given, days=days, strict=strict)
+        if connection or dialect or database or schema or tables or days:
+            raise BridgeError("--connection, --dialect, --database, --schema, --tables and --days go with --sql.")
+        return verifying.verify(self._workspace, rules, strict=strict, dry_run=dry_run)
 
     def check(self) -> list[dict[str, Any]]:
         """Test the store, each source and Atlas, changing nothing. Each result has `name`, `ok` and `message`."""

@@ -37,9 +37,15 @@ def waiting(store: Path) -> list[Path]:
 
 def take_in(folder: Path, store: Store, problems: Problems, *, dry_run: bool) -> None:
     """A stop between storing and deleting doubles nothing, as a run replaces the one with its key."""
-    for path in waiting(folder):
-        from atlas_bridge.sources.transfers.notes import Note
+    if waiting(folder):
+        with store.hold("the waiting runs", lambda _: None):
+            _take_in(folder, store, problems, dry_run)
 
+
+def _take_in(folder: Path, store: Store, problems: Problems, dry_run: bool) -> None:
+    from atlas_bridge.sources.transfers.notes import Note
+
+    for path in waiting(folder):
         try:
             write(store, [Note.model_validate_json(line) for line in path.read_bytes().splitlines()])
         except (OSError, ValueError, OverflowError):

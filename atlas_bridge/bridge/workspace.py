@@ -2,29 +2,34 @@
 
 import os
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from atlas_bridge.atlas.settings import AtlasSettings
-from atlas_bridge.bridge import pending
+from atlas_bridge.bridge import pending, stopping
 from atlas_bridge.bridge.destination import NO_ATLAS, atlas_settings
-from atlas_bridge.bridge.findings import PUBLISH_FAILED, SOURCE_FAILED, Findings
+from atlas_bridge.bridge.findings import PUBLISH_BUSY, PUBLISH_FAILED, SOURCE_FAILED, Findings
+from atlas_bridge.bridge.journal import PUBLISH, Listener, no_listener, recorded
+from atlas_bridge.bridge.turns import Turns
 from atlas_bridge.config.loading import Config, load, suggest
 from atlas_bridge.config.settings import AwsSection, ConnectionSection, SourceSection
-from atlas_bridge.model.errors import BridgeError
-from atlas_bridge.model.problems import Problem
+from atlas_bridge.model.errors import BridgeError, StoreBusy
+from atlas_bridge.model.problems import Problem, Problems
 from atlas_bridge.model.reports import Progress, SourceReport, no_progress
 from atlas_bridge.sources.base import Source, Work
 from atlas_bridge.store import Store
+from atlas_bridge.store.own_runs import Kind
 
 if TYPE_CHECKING:
     from atlas_bridge.bridge.surroundings import Surroundings
     from atlas_bridge.bridge.wiring import Wiring
 
 PathLike = str | os.PathLike[str]
+_PUBLISHING = "the publishing"
 
 
 class Workspace:
@@ -43,28 +48,28 @@ class Workspace:
             self._loaded = str(error)
         self.atlas_url = atlas
         self.progress = progress or no_progress
+        self.tell: Listener = no_listener
 
     def run(self, sources: Sequence[str], *, refresh: bool = False, dry_run: bool = False) -> Findings:
         names = self.source_names(sources)
         with self.adding(dry_run) as (store, findings):
             for name in names:
-                findings.sources.append(SourceReport(name))
                 try:
-                    self._add(self.source(name, refresh=refresh), store, findings)
+                    self.add("source", name, partial(self.source, name, refresh=refresh), store, findings)
                 except BridgeError as error:
                     findings.problems.add(Problem(SOURCE_FAILED, str(error), name, error=True))
         return findings
 
-    def publish(self, *, dry_run: bool, confirm_withdrawals: bool) -> Findings:
+    def publish(self, *, dry_run: bool, confirm_withdrawals: bool, reconcile: bool = False) -> Findings:
         atlas = self.required_atlas()
         if not pending.waiting(self.store):
             Store.require(self.store)
         findings = Findings(dry_run)
-        with Store.open(self.store, "scratch" if dry_run else "write") as store:
+        with Store.open(self.store, "scratch" if dry_run else "share") as store:
             pending.take_in(self.store, store, findings.problems, dry_run=dry_run)
             findings.retired += store.retirement.settle(self.config.settings.retirement.limits)
             findings.graph = store.graph.size()
-            self._publish(store, atlas, findings, confirmed=confirm_withdrawals)
+            self._publish(store, atlas, findings, confirmed=confirm_withdrawals, reconcile=reconcile)
         return findings
 
     @property
@@ -86,34 +91,51 @@ class Workspace:
         return Surroundings(self.config, self.atlas, AwsSection(), flags, {})
 
     @contextmanager
-    def adding(self, dry_run: bool, findings: Findings | None = None) -> Iterator[tuple[Store, Findings]]:
+    def adding(
+        self, dry_run: bool, findings: Findings | None = None, *, publish: bool = True
+    ) -> Iterator[tuple[Store, Findings]]:
         """The store for sources to add to. It is tidied and published afterwards."""
         atlas, findings = self.atlas(), findings or Findings(dry_run)
-        with Store.open(self.store, "scratch" if dry_run else "write") as store:
+        with Store.open(self.store, "scratch" if dry_run else "share") as store:
             pending.take_in(self.store, store, findings.problems, dry_run=dry_run)
             yield store, findings
             findings.retired += store.retirement.settle(self.config.settings.retirement.limits)
             newest = min(store.workload.newest() or 0, int(time.time() * 1000))
             store.workload.roll_up(newest - timedelta(self.config.settings.history_days) // timedelta(milliseconds=1))
             findings.graph = store.graph.size()
-            if atlas:
+            if atlas and publish:
                 try:
                     self._publish(store, atlas, findings)
+                except StoreBusy as error:
+                    advice = "What was read is stored, and the next publish sends it."
+                    findings.problems.add(Problem(PUBLISH_BUSY, f"{error} {advice}"))
                 except BridgeError as error:
                     message = str(error) if dry_run else f"{error} `atlas-bridge publish` then sends what is waiting."
                     findings.problems.add(Problem(PUBLISH_FAILED, message, error=True))
 
     def run_one(self, source: Source, dry_run: bool) -> Findings:
         with self.adding(dry_run) as (store, findings):
-            findings.sources.append(SourceReport(source.name))
-            self._add(source, store, findings)
+            self.add("command", source.name, lambda: source, store, findings)
         return findings
 
-    def _add(self, source: Source, store: Store, findings: Findings) -> None:
-        counts = findings.sources[-1]
-        writer, dialects = store.writer(counts.name), store.graph.dialects()
-        for batch in source.batches(Work(writer, counts, findings.problems, self.progress)):
-            writer.write(batch)
+    def add(self, kind: Kind, name: str, make: Callable[[], Source], store: Store, findings: Findings) -> None:
+        """Run one source, and record that."""
+        stopping.check()
+        counts = SourceReport(name)
+        findings.sources.append(counts)
+        with store.hold(f"the source {name}"), recorded(store, kind, name, findings.problems, self.tell) as entry:
+            try:
+                self._add(make(), store, counts, entry.problems)
+            finally:
+                entry.figures = {key: value for key, value in vars(counts).items() if isinstance(value, int)}
+
+    def _add(self, source: Source, store: Store, counts: SourceReport, problems: Problems) -> None:
+        dialects = store.graph.dialects()
+        with ExitStack() as stack:
+            turns = Turns(store, counts.name, stack, self.progress)
+            for batch in source.batches(Work(turns, counts, problems, self.progress)):
+                turns.write(batch)
+                stopping.check()
         for name, dialect in store.graph.dialects().items():
             if dialects.get(name, dialect) != dialect:
                 counts.hints.append(
@@ -121,18 +143,39 @@ class Workspace:
                     f"names. If that is a mistake, mine the same logs again with --dialect {dialects[name]}."
                 )
 
-    def _publish(self, store: Store, atlas: AtlasSettings, findings: Findings, *, confirmed: bool = False) -> None:
+    def _publish(
+        self,
+        store: Store,
+        atlas: AtlasSettings,
+        findings: Findings,
+        *,
+        confirmed: bool = False,
+        reconcile: bool = False,
+    ) -> None:
         from atlas_bridge.atlas.publisher import publish
+        from atlas_bridge.bridge.behind import behind
+
+        def progress(stage: str, done: int, total: int | None) -> None:
+            stopping.check()
+            self.progress(stage, done, total)
 
         findings.atlas = atlas.url
-        findings.published = publish(
-            store,
-            atlas,
-            problems=findings.problems,
-            dry_run=findings.dry_run,
-            confirm_withdrawals=confirmed,
-            progress=self.progress,
-        )
+        with store.hold(_PUBLISHING), recorded(store, "task", PUBLISH, findings.problems, self.tell) as entry:
+            try:
+                findings.published = sent = publish(
+                    store,
+                    atlas,
+                    problems=entry.problems,
+                    dry_run=findings.dry_run,
+                    confirm_withdrawals=confirmed,
+                    reconcile=reconcile,
+                    progress=progress,
+                )
+            except BridgeError:
+                entry.figures = {"to_send": behind(store, atlas)["to_send"]}
+                raise
+            entry.figures = {key: value for key, value in vars(sent).items() if isinstance(value, int)}
+            entry.figures["to_send"] = sent.rejected + sent.waiting
 
     def source(self, name: str, *, refresh: bool = False) -> Source:
         self.config.require("sources", name)

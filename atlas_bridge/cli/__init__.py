@@ -2,7 +2,21 @@
 
 import click
 
-from atlas_bridge.cli import asking, mining, publishing, pulling, removing, reporting, scan, setup, spark, transfer
+from atlas_bridge.cli import (
+    asking,
+    mining,
+    publishing,
+    pulling,
+    removing,
+    reporting,
+    running,
+    scan,
+    setup,
+    spark,
+    status,
+    transfer,
+    verifying,
+)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -28,7 +42,8 @@ for _command in (
     scan.scan,
     mining.ingest,
     transfer.transfer,
-    mining.run,
+    running.run,
+    status.status,
     spark.spark,
     publishing.publish,
     pulling.pull,
@@ -38,6 +53,7 @@ for _command in (
     asking.explain,
     asking.lineage,
     reporting.report,
+    verifying.verify,
     asking.export,
 ):
     main.add_command(_command)

@@ -44,6 +44,9 @@ def _pairs(_context: click.Context, option: click.Parameter, pairs: tuple[str, .
 @click.option("--schemas", metavar="PATTERN", multiple=True, help="Only lineage into these schemas.")
 @click.option("--keep-noise", is_flag=True, help="Also take what the system runs for itself.")
 @click.option("--workers", type=int, metavar="N", help="Parse in up to N processes. [default: 1]")
+@click.option(
+    "--engine", type=click.Choice(["local", "spark"]), default="local", help="Where to read and parse. [default: local]"
+)
 @options.aws
 @_adding
 def mine(config: str | None, store: str | None, atlas: str | None, strict: bool, as_json: bool, **given: Any) -> None:
@@ -87,42 +90,4 @@ def ingest(config: str | None, store: str | None, atlas: str | None, strict: boo
     """
     with terminal.progress() as progress:
         report = atlas_bridge.Bridge(config, store=store, atlas=atlas, progress=progress).ingest(**given)
-    sys.exit(show_report(report, as_json=as_json, strict=strict))
-
-
-@click.command(cls=options.Command, short_help="Run the sources of atlas-bridge.yml.")
-@click.argument("sources", metavar="[SOURCE]...", nargs=-1)
-@click.option("--watch", is_flag=True, help="Keep running each source at its interval (`every`), until stopped.")
-@_adding
-def run(
-    sources: tuple[str, ...],
-    watch: bool,
-    refresh: bool,
-    config: str | None,
-    store: str | None,
-    atlas: str | None,
-    dry_run: bool,
-    strict: bool,
-    as_json: bool,
-) -> None:
-    """Run these sources of atlas-bridge.yml, or all of them, and publish if an Atlas is configured.
-
-    \b
-    Examples:
-      atlas-bridge run
-      atlas-bridge run query-log --dry-run
-      atlas-bridge run --watch
-    """
-    if watch:
-        from atlas_bridge.bridge.watch import watch_sources
-        from atlas_bridge.bridge.workspace import Workspace
-
-        if refresh or dry_run:
-            raise click.UsageError("--watch goes with neither --refresh nor --dry-run.")
-        for report in watch_sources(Workspace(config, store, atlas), sources):
-            show_report(report, as_json=as_json)
-        return
-    with terminal.progress() as progress:
-        bridge = atlas_bridge.Bridge(config, store=store, atlas=atlas, progress=progress)
-        report = bridge.run(*sources, refresh=refresh, dry_run=dry_run)
     sys.exit(show_report(report, as_json=as_json, strict=strict))

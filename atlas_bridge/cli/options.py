@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
-from atlas_bridge.cli import terminal
+from atlas_bridge.cli import logs, terminal
 from atlas_bridge.model.errors import BridgeError
+from atlas_bridge.model.program import introduce
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 # Our work makes millions of small objects and few cycles. By default, collecting takes a fifth of its time.
@@ -49,6 +50,7 @@ class Command(click.Command):
 
     def invoke(self, ctx: click.Context) -> Any:
         gc.set_threshold(_YOUNG_OBJECTS)
+        introduce(f"{ctx.info_name} --watch" if ctx.params.get("watch") else str(ctx.info_name))
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:
@@ -62,5 +64,5 @@ class Command(click.Command):
                 message = f"{error.filename}: {error.strerror}."
             if ctx.params.get("as_json"):
                 terminal.print_json({"error": message})
-            terminal.say(f"Error: {message}", "red", err=True)
+            (logs.as_json if ctx.params.get("log_format") == "json" else logs.as_text)("error", {"error": message})
             ctx.exit(2)

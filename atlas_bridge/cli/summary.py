@@ -47,6 +47,24 @@ def show_problems(groups: Iterable[Mapping[str, Any]]) -> None:
         _problems(group)
 
 
+def show_watched(report: "Report") -> None:
+    """One run of a watcher: a source's is not published yet, and a task's has only problems to show."""
+    data = report.to_dict()
+    for source in data["sources"]:
+        for label, text in _scan(source, False) if source["datasets"] else _source(source):
+            say(f"  {label:<10}{text}")
+    for line in _atlas(data) if data["published"] else ():
+        say(line)
+    for group in data["problems"]:
+        _problems(group)
+    for hint in (hint for source in data["sources"] for hint in source["hints"]):
+        say(f"Hint: {hint}")
+    if data["sources"] or data["published"] or report.exit_status():
+        say(data["verdict"], "red" if report.exit_status() else None)
+    else:
+        say("Done.")
+
+
 def _source(source: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     read = counted(source["statements"], source["unit"])
     if source["types"]:

@@ -33,6 +33,7 @@ sources:
   query-log:
     connection: warehouse
     location: s3://my-bucket/query-history/  # or a local file or folder
+    # every: 15m  # for `run --watch`; or cron: "30 2 * * *"
     # keys:  # only if the log has other names for these; dots reach nested keys
     #   sql: QUERY_TEXT
     #   database: DATABASE_NAME

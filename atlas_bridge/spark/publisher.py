@@ -31,6 +31,8 @@ def _round(spool: str, options: dict[str, Any]) -> tuple[str, list[str]]:
     except Exception as error:
         return "failed", [f"Publishing failed ({type(error).__name__}). `atlas-bridge ingest` shows where."]
     problems = result.to_dict()["problems"]
+    if any(group["code"] == "publish-busy" for group in problems):
+        return "busy", []
     messages = [f"{group['code']}: {sample['message']}" for group in problems for sample in group["samples"]]
     # A spool that only tells of dropped events has nothing more to give.
     failed = any(group["error"] and group["code"] != "nothing-read" for group in problems)

@@ -9,6 +9,7 @@ from pathlib import Path
 from atlas_bridge.model.errors import BridgeError
 
 APPLICATION_ID = 0x41744272  # "AtBr", in the file's header
+WAL_BYTES = 32 << 20  # the log shrinks to this after a large batch, though the store is never closed by all
 
 
 def connect(path: Path) -> sqlite3.Connection:
@@ -17,6 +18,7 @@ def connect(path: Path) -> sqlite3.Connection:
     try:
         _check(db, path)
         db.execute("PRAGMA journal_mode = WAL")
+        db.execute(f"PRAGMA journal_size_limit = {WAL_BYTES}")
         _prepare(db)
     except BaseException:
         db.close()
@@ -39,6 +41,18 @@ def connect_to_copy(path: Path) -> sqlite3.Connection:
 def transaction(db: sqlite3.Connection) -> Iterator[None]:
     db.execute("BEGIN IMMEDIATE")
     with db:
+        yield
+
+
+@contextmanager
+def snapshot(db: sqlite3.Connection) -> Iterator[None]:
+    """Several reads of one state, whatever others commit meanwhile. Keep it short: the log cannot shrink under it."""
+    if db.in_transaction:
+        yield
+        return
+    db.execute("BEGIN")
+    with db:
+        db.execute("SELECT count(*) FROM sqlite_master").fetchall()
         yield
 
 

@@ -139,7 +139,9 @@ class Forgetting:
         db.execute(
             "DELETE FROM query WHERE id NOT IN (SELECT query FROM history UNION SELECT query FROM history_by_day)"
         )
-        db.execute("DELETE FROM own_run WHERE task = (SELECT name FROM source WHERE id = :source)", values)
+        named = "kind != 'task' AND task = (SELECT name FROM source WHERE id = :source)"
+        db.execute(f"DELETE FROM own_run WHERE {named}", values)
+        db.execute(f"DELETE FROM own_total WHERE {named}", values)
         db.execute("DELETE FROM source WHERE id = :source", values)
         db.execute("UPDATE retirement SET history_row = NULL")  # some history may now be another source's
         return records, files

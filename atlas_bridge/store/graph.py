@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import replace
 
 from atlas_bridge.model.graph import (
@@ -17,6 +18,7 @@ from atlas_bridge.model.graph import (
     Run,
 )
 from atlas_bridge.store import declared
+from atlas_bridge.store.database import snapshot
 from atlas_bridge.store.scans import with_scan
 
 # A dropped table stays in the graph only for the sake of its lineage.
@@ -43,6 +45,10 @@ _OLDEST_FIRST = "ORDER BY last_started, last_position"
 class Graph:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        """Within it the graph stands still, though sources are adding to it."""
+        return snapshot(self._db)
 
     def dialects(self) -> dict[str, str]:
         """The dialect of each connection that was mined."""
