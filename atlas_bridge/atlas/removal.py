@@ -18,7 +18,7 @@ from atlas_bridge.atlas.settings import AtlasSettings
 from atlas_bridge.atlas.withdrawal import Group, Withdrawal, process_key_of
 from atlas_bridge.model.problems import Problem, Problems
 from atlas_bridge.store import Store
-from atlas_bridge.store.leaving import PRUNED, Leaving
+from atlas_bridge.store.leaving import PRUNED
 
 _UPWARDS = {"table", "dataset", "db", "instance", "container", "server"}
 _LINEAGE = {"inputToProcesses", "outputFromProcesses"}
@@ -57,11 +57,13 @@ class Removal:
         problems: Problems,
         among: Collection[str] | None = None,
     ) -> None:
-        """`among` keeps pruning to the processes with these keys."""
+        """`among` keeps pruning to the datasets with these names, and their processes."""
         self._client, self._store, self._settings, self._problems = client, store, settings, problems
         self._pruning = cause == PRUNED
-        self._leaving = store.departures.waiting().get(cause, Leaving([], []))
-        self._among = among if self._pruning else set(self._leaving.processes)
+        self._leaving = store.departures.waiting(cause, among)
+        self._among = None if self._pruning else set(self._leaving.processes)
+        if among is not None:
+            self._among = store.pruning.processes_at(among)
         self._plan = make_plan(store.graph, settings)
         self._ledger = Ledger(store.ledger(settings.url), dry_run=False)
         notes = store.ledger(f"{settings.url} annotations")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from atlas_bridge.atlas.entities import COLUMN_LINEAGE
+from atlas_bridge.atlas.entities import COLUMN_LINEAGE, COLUMN_TYPES
 from atlas_bridge.atlas.removal import Fate, Fates
 from atlas_bridge.bridge.findings import Findings
 from atlas_bridge.model.reports import counted
@@ -22,7 +22,7 @@ class Removals(Findings):
     history: list[Retired] = field(default_factory=list)  # all that was out of the graph beforehand
     before: tuple[int, int, int] = (0, 0, 0)  # the graph's size
     fates: Fates = field(default_factory=Fates)
-    among: set[str] | None = None  # the keys of the processes to look at, if not all
+    among: set[str] | None = None  # the datasets to look at, if not all
     applied: bool = False
 
     @property
@@ -32,11 +32,14 @@ class Removals(Findings):
     @property
     def is_large(self) -> bool:
         """Over a third of the graph's datasets or processes, as for withdrawals."""
-        datasets, processes = (old - new for old, new in zip(self.before[:2], self.graph[:2], strict=True))
-        processes = max(
-            processes, sum(fate.key.type != COLUMN_LINEAGE and not fate.stays for fate in self.fates.processes)
+        in_store = sum(one.column is None and not one.stays for one in self.gone), self.before[1] - self.graph[1]
+        in_atlas = [
+            sum(not fate.stays and fate.key.type not in (COLUMN_LINEAGE, *COLUMN_TYPES) for fate in fates)
+            for fates in (self.fates.datasets, self.fates.processes)
+        ]
+        return any(
+            max(lost) > max(_FEW, left // 2) for *lost, left in zip(in_store, in_atlas, self.graph, strict=False)
         )
-        return any(lost > max(_FEW, left // 2) for lost, left in zip((datasets, processes), self.graph, strict=False))
 
     @property
     def verdict(self) -> str:

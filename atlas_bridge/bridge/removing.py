@@ -29,7 +29,7 @@ def prune(workspace: Workspace, names: Sequence[str], confirm: Confirm, *, force
     limits = workspace.config.settings.retirement.limits
 
     def step(store: Store, found: Removals, agreed: Removals | None) -> None:
-        chosen = _matching(names, store.pruning.names()) if names else None
+        chosen = found.among = _matching(names, store.pruning.names()) if names else None
         found.history = [
             one for one in store.retirement.retired() if chosen is None or chosen & {*one.inputs, *one.outputs}
         ]
@@ -37,7 +37,6 @@ def prune(workspace: Workspace, names: Sequence[str], confirm: Confirm, *, force
         if agreed:
             shown = {(one.dataset, one.column) for one in agreed.gone if not one.stays}
             found.gone = [one for one in found.gone if one.stays or (one.dataset, one.column) in shown]
-        found.among = None if chosen is None else store.pruning.processes_at(chosen)
         store.pruning.delete([one for one in found.gone if not one.stays], limits)
 
     trial = _try(workspace, step, dry_run=dry_run)
@@ -56,7 +55,7 @@ def forget(workspace: Workspace, given: str, confirm: Confirm, *, dry_run: bool)
 
     def step(store: Store, found: Removals, agreed: Removals | None) -> None:
         sources = store.forgetting.sources()
-        unfinished = store.departures.waiting().keys() - {PRUNED}
+        unfinished = store.departures.causes() - {PRUNED}
         found.source = agreed.source if agreed else _source_named(given, sorted({*sources, *unfinished}))
         if found.source in sources:
             found.forgotten = store.forgetting.forget(found.source, limits)
@@ -99,7 +98,7 @@ def _apply(workspace: Workspace, step: _Step, agreed: Removals) -> Removals:
             else:
                 unfinished = store.departures.was_published()
             if not unfinished:
-                store.departures.finish(found.source or PRUNED)
+                store.departures.finish(found.source or PRUNED, found.among)
         if removal:  # links were derived anew, and a statement that a forgotten one had outdated is back
             sent = workspace.publish(dry_run=False, confirm_withdrawals=False)
             found.published = sent.published
@@ -128,7 +127,7 @@ def _stepped(
         found.graph = store.graph.size()
         cause = found.source or PRUNED
         if atlas is None:
-            if store.departures.was_published() and cause in store.departures.waiting():
+            if store.departures.was_published() and cause in store.departures.causes():
                 message = "This store was published, but no Atlas is given. Run the same command with --atlas too."
                 found.problems.add(Problem("atlas-not-given", message))
             yield store, None

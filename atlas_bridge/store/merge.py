@@ -94,6 +94,11 @@ def remove(db: sqlite3.Connection, source: int, record: Removed) -> None:
     if record.scaffolding:
         db.execute("DELETE FROM dataset_source WHERE dataset IN (SELECT id FROM dataset WHERE name = :name)", values)
         db.execute("DELETE FROM emptied WHERE dataset = :name", values)
+        db.execute(
+            """INSERT OR IGNORE INTO dissolved SELECT name FROM dataset
+               WHERE name = :name AND EXISTS (SELECT 1 FROM state WHERE scope GLOB 'atlas:*')""",
+            values,
+        )
     else:
         empty(db, source, Emptied(record.dataset, record.time, "DROP"))
 

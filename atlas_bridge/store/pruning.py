@@ -39,7 +39,7 @@ class Pruning:
 
     def names(self) -> list[str]:
         """Of all datasets, those that have left the graph too."""
-        return [name for (name,) in self._db.execute("SELECT name FROM dataset ORDER BY name")]
+        return [name for (name,) in self._db.execute("SELECT name FROM dataset UNION SELECT name FROM dissolved")]
 
     def processes_at(self, datasets: Collection[str]) -> set[str]:
         """The keys of those that read or write any of them, or did."""
@@ -71,8 +71,6 @@ class Pruning:
         tables_at = dict(db.execute("SELECT location, name FROM dataset WHERE location NOT NULL AND NOT dropped"))
         for id_, name, reason, since in db.execute(_GONE).fetchall():
             processes, last_use = db.execute(_USES, (id_,)).fetchone()
-            if reason == "dropped" and since is not None and (last_use or 0) > since:
-                continue  # made anew by a statement that no log has
             stays = None
             if declarer := db.execute(_DECLARER, {"id": id_}).fetchone()[0]:
                 stays = f"{declarer} declares it"

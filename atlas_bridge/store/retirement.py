@@ -197,6 +197,14 @@ def _catch_up_on_drops(db: sqlite3.Connection) -> None:
            WHERE name = table_name
            AND coalesce(changed < time, NOT EXISTS (SELECT 1 FROM dataset_source WHERE dataset = id))"""
     )
+    # One that was used afterwards was made anew, by a statement that no log has.
+    db.execute(
+        """UPDATE dataset SET dropped = 0, changed = changed + 1 WHERE dropped AND (
+               EXISTS (SELECT 1 FROM process_dataset JOIN statement USING (process)
+                       WHERE dataset = dataset.id AND last_started > changed)
+               OR EXISTS (SELECT 1 FROM retired_end JOIN statement USING (process)
+                          WHERE dataset = dataset.id AND last_started > changed))"""
+    )
 
 
 def _move_edges(db: sqlite3.Connection, leaving: list[int], returning: list[int]) -> None:

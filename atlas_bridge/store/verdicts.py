@@ -64,9 +64,13 @@ class Evidence:
         # Only the last from each source can decide, which keeps a table with thousands of statements cheap.
         ranked = sorted(writers, key=lambda one: (one.time or 0, one.position))
         builders = list({(one.source, one.kind, one.current): one for one in ranked if one.replaces}.values())
+        at_once = defaultdict(list)  # among these the file decides, so each counts
+        for one in ranked:
+            at_once[one.time] += [one] if one.replaces else []
         for old in writers:
             if old.defines:
-                verdict = self._redefined(old, builders, emptied, ranked[-1])
+                rival = next((new for new in reversed(at_once[old.time]) if self._follows(new, old)), None)
+                verdict = self._redefined(old, [*builders, rival] if rival else builders, emptied, ranked[-1])
             else:
                 verdict = self._replaced(old, builders, emptied, ranked[-1])
             if verdict:

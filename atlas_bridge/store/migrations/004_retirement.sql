@@ -94,3 +94,6 @@ CREATE TABLE also_seen (
     source INTEGER NOT NULL REFERENCES source,
     PRIMARY KEY (key, source)
 ) WITHOUT ROWID;
+
+-- Tables that turned out to be scaffolding, and left no other trace. They may have been published before that.
+CREATE TABLE dissolved (name TEXT PRIMARY KEY) WITHOUT ROWID;
