@@ -67,6 +67,16 @@ class Annotator:
                 self._report("annotation-refused", key, f"Its description, owner or tags were not changed: {reason}.")
         return changed
 
+    def doubt(self) -> None:
+        """Look at every declared annotation again, and bring back those that Atlas has lost."""
+        self._notes = {key: note._replace(settled={}) for key, note in self._notes.items()}
+
+    def follow(self, old: Key, new: Key) -> None:
+        """An entity was renamed."""
+        if note := self._notes.get(old):
+            self._save(new, note)
+            self._save(old, None)
+
     def without_ours(self, key: Key, entity: Json) -> Json:
         """An entity as it would be without what we declared of it."""
         ours = note.ours if (note := self._notes.get(key)) else {}

@@ -4,14 +4,13 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from atlas_bridge.atlas.client import Json
-from atlas_bridge.atlas.entities import COLUMN_LIST, UNKNOWN, Entity, Key, Parent, complete_list
+from atlas_bridge.atlas.entities import COLUMN_LIST, PARTIAL_LIST, UNKNOWN, Entity, Key, Parent, complete_list
 from atlas_bridge.atlas.settings import AtlasSettings
 from atlas_bridge.model.graph import FREELY_NAMED, Dataset, DatasetKind
 from atlas_bridge.model.identifiers import same_in_capitals, unquote
 from atlas_bridge.model.names import is_path, split_table
 
 _NO_DATABASE = "(unknown)"
-_PARTIAL_LIST = "may be incomplete"
 _GONE = "(gone)"  # as a column's type, which is what the Schema tab shows
 _LONGEST_LABEL = 255  # a very long name keeps its whole request out of the search index
 
@@ -98,7 +97,7 @@ def _hive(dataset: Dataset, parts: tuple[str, ...], namespace: str) -> Mapped:
 
 def _column_list(dataset: Dataset, columns: dict[str, Entity]) -> dict[str, str]:
     names = [column.key.name for column in columns.values()]
-    return {COLUMN_LIST: complete_list(names) if dataset.complete else _PARTIAL_LIST}
+    return {COLUMN_LIST: complete_list(names) if dataset.complete else PARTIAL_LIST}
 
 
 def _s3(dataset: Dataset, bucket: str, path: str, settings: AtlasSettings) -> Mapped:

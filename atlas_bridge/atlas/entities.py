@@ -6,16 +6,24 @@ from typing import NamedTuple
 
 from atlas_bridge.atlas.client import Json
 from atlas_bridge.model.declared import Annotation
-from atlas_bridge.model.graph import digest
+from atlas_bridge.model.graph import ProcessKind, digest
 
 # Stock types have no attribute to spare, so these are user-defined properties. They also outlive a lost store.
 PUBLISHER = {"published_by": "atlas-bridge"}
 COLUMN_LIST = "column_list"
+PARTIAL_LIST = "may be incomplete"
 
 UNKNOWN = "unknown"  # for a mandatory attribute
 COLUMN_TYPES = frozenset({"rdbms_column", "hive_column", "bridge_column"})
 COLUMN_LINEAGE = "bridge_column_lineage"
 LAST_RUN = "lastRunTime"
+PROCESS_TYPES = {
+    ProcessKind.QUERY: "bridge_query",
+    ProcessKind.SPARK: "bridge_spark_job",
+    ProcessKind.MOVEMENT: "bridge_movement",
+    ProcessKind.DECLARED: "bridge_declared_job",
+    ProcessKind.LINK: "bridge_link",
+}
 
 
 class Key(NamedTuple):
@@ -65,6 +73,11 @@ class Entity:
 def is_ours(found: Json) -> bool:
     """Whether atlas-bridge made an entity that was read from Atlas."""
     return found["typeName"].startswith("bridge_") or PUBLISHER.items() <= (found.get("customAttributes") or {}).items()
+
+
+def is_process(key: Key) -> bool:
+    """Column lineage is one too."""
+    return key.type == COLUMN_LINEAGE or key.type in PROCESS_TYPES.values()
 
 
 def complete_list(columns: list[str]) -> str:

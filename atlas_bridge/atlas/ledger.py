@@ -9,6 +9,7 @@ from atlas_bridge.atlas.entities import Key
 from atlas_bridge.store.state import State
 
 _SERVER = "server"
+_DRIFTED = "drifted"
 
 
 class Note(NamedTuple):
@@ -24,30 +25,48 @@ class Ledger:
         self._dry_run = dry_run
         saved = state.load()
         self._server = saved.pop(_SERVER, None)
-        self.notes = {Key(*key.split(" ", 1)): Note(*json.loads(value)) for key, value in saved.items()}
+        self.drifted = saved.pop(_DRIFTED, None) is not None  # there was a sign of it, and no reconciling since
+        self.notes = _notes(saved)  # the latest last
 
     def accepted(self, key: Key) -> str:
         """The digest of the entity as Atlas has it, or nothing."""
         return note.digest if (note := self.notes.get(key)) else ""
 
-    def meet(self, server: str) -> None:
-        """Doubt every note if another Atlas has taken the place of the one that they are about."""
+    def meet(self, server: str) -> bool:
+        """Whether another Atlas has taken the place of the one that the notes are about. All are doubted then."""
+        replaced = server != self._server and bool(self._server and self.notes)
         if server != self._server:
             self.doubt(self.notes)
             self._save({_SERVER: server})
+        return replaced
+
+    def note_drift(self, drifted: bool) -> None:
+        if drifted != self.drifted:
+            self.drifted = drifted
+            self._save({_DRIFTED: "yes" if drifted else None})
+
+    def former(self) -> dict[Key, Note]:
+        """The last notes on what was withdrawn or renamed, by which it is known when a restore brings it back."""
+        return _notes(self._state.beside("former").load())
 
     def doubt(self, keys: Iterable[Key]) -> None:
         self.record({key: self.notes[key]._replace(digest="") for key in keys if self.accepted(key)})
 
     def record(self, notes: Mapping[Key, Note | None]) -> None:
         """Commit the notes as one. None forgets an entity."""
+        former = {" ".join(key): json.dumps(self.notes[key]) for key in notes if not notes[key] and key in self.notes}
+        if former and not self._dry_run:
+            self._state.beside("former").save(former)
         for key, note in notes.items():
+            self.notes.pop(key, None)
             if note:
                 self.notes[key] = note
-            else:
-                self.notes.pop(key, None)
         self._save({" ".join(key): json.dumps(note) if note else None for key, note in notes.items()})
 
     def _save(self, changes: Mapping[str, str | None]) -> None:
         if changes and not self._dry_run:
             self._state.save(changes)
+
+
+def _notes(saved: Mapping[str, str]) -> dict[Key, Note]:
+    return {Key(*key.split(" ", 1)): Note(*json.loads(value)) for key, value in saved.items()}

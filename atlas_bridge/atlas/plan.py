@@ -5,19 +5,13 @@ from collections.abc import Iterator, Mapping
 
 from atlas_bridge.atlas.datasets import Mapped, label, map_dataset
 from atlas_bridge.atlas.entities import COLUMN_LINEAGE, LAST_RUN, Entity, Key, Parent
+from atlas_bridge.atlas.entities import PROCESS_TYPES as PROCESS_TYPES
 from atlas_bridge.atlas.settings import AtlasSettings
 from atlas_bridge.model.graph import ARROW_KINDS, ColumnEdge, Process, ProcessKind, Run, digest
 from atlas_bridge.store.graph import Graph
 
 Plan = dict[Key, Entity]
 
-PROCESS_TYPES = {
-    ProcessKind.QUERY: "bridge_query",
-    ProcessKind.SPARK: "bridge_spark_job",
-    ProcessKind.MOVEMENT: "bridge_movement",
-    ProcessKind.DECLARED: "bridge_declared_job",
-    ProcessKind.LINK: "bridge_link",
-}
 _DETAILS = {  # of a job's last run, and the attribute of each
     ProcessKind.SPARK: {"application_id": "applicationId", "spark_version": "sparkVersion"},
     ProcessKind.MOVEMENT: {
@@ -46,11 +40,16 @@ def make_plan(graph: Graph, settings: AtlasSettings) -> Plan:
         if name in datasets:
             plan[(datasets[name].columns[column] if column else datasets[name].entity).key].annotation = annotation
     for process in graph.processes():
-        entity = _process(process, datasets)
+        entity, lineages = map_process(process, datasets)
         entity.annotation = annotations.processes.get(process.key)
-        plan[entity.key] = entity
-        plan.update((lineage.key, lineage) for lineage in _column_lineages(process, entity.key, datasets))
+        plan.update((one.key, one) for one in (entity, *lineages))
     return plan
+
+
+def map_process(process: Process, datasets: Mapping[str, Mapped]) -> tuple[Entity, list[Entity]]:
+    """A process's entity, and those of its column lineage."""
+    entity = _process(process, datasets)
+    return entity, list(_column_lineages(process, entity.key, datasets))
 
 
 def _process(process: Process, datasets: Mapping[str, Mapped]) -> Entity:

@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from urllib.parse import quote_plus
+from urllib.parse import quote_plus, urlencode
 
 from atlas_bridge.atlas.client import AtlasClient, Json
 from atlas_bridge.atlas.entities import Key
+from atlas_bridge.atlas.errors import Refused
 
 LONGEST_QUERY = 6000  # Atlas takes 16 KB for the request line and all headers
 _PER_NAME = len("&attr_100%3AqualifiedName=")
 _WHOLE_AT_ONCE = 20
+_NO_SUCH_GUID = "ATLAS-404-00-005"
 
 
 def can_be_read(key: Key) -> bool:
@@ -37,6 +39,27 @@ def read(client: AtlasClient, keys: Iterable[Key], *, whole: bool = False) -> It
                     for reference in related(found, attribute):
                         reference["entity"] = owned.get(reference["guid"])
                 yield Key(type_name, found["attributes"]["qualifiedName"]), found
+
+
+def by_guid(
+    client: AtlasClient, guids: Iterable[str], *, whole: bool = False, all_or_none: bool = False
+) -> dict[str, Json]:
+    """Those that Atlas has, deleted ones too. An unknown guid fails its request, so that one is then halved."""
+    found: dict[str, Json] = {}
+    waiting = [group for group in _groups(list(guids), _WHOLE_AT_ONCE) if group]
+    while waiting:
+        group = waiting.pop()
+        query = urlencode({"guid": group, "minExtInfo": "true", "ignoreRelationships": str(not whole).lower()}, True)
+        try:
+            reply = client.call("GET", f"/v2/entity/bulk?{query}")
+        except Refused as refusal:
+            if refusal.code != _NO_SUCH_GUID:
+                raise
+            if len(group) > 1 and not all_or_none:
+                waiting += [group[: len(group) // 2], group[len(group) // 2 :]]
+        else:
+            found |= {entity["guid"]: entity for entity in reply.get("entities") or ()}
+    return found
 
 
 def related(found: Json, attribute: str) -> list[Json]:

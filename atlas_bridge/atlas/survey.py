@@ -24,6 +24,7 @@ class Survey:
             for key in entity.references:
                 self._dependants[key].append(entity.key)
         self.found: dict[Key, Json | None] = {}
+        self.assumed: dict[Key, Json] = {}  # in a dry run, what would have been renamed to these
 
     def pending(self, progress: Progress) -> list[Entity]:
         """The entities that Atlas may not have as we want them, in the plan's order. Fills `found` anew."""
@@ -41,7 +42,7 @@ class Survey:
             self._look_up([key for key in unknown if key.type in _PARTS], progress)
             self._adopt_columns([key for key in unknown if key.type == "rdbms_column" and not self.found[key]])
             notes = self._ledger.notes
-            self.lost([key for key in unknown if key in notes and notes[key].guid != self._guid(key)])
+            self.lost([key for key in unknown if key in notes and notes[key].guid != self.guid(key)])
 
     def needs_links(self, entity: Entity) -> bool:
         """Whether it is new to Atlas, or a process that may have lost an input or an output there."""
@@ -51,8 +52,8 @@ class Survey:
         """These entities were deleted or replaced, and so maybe what they owned and the lineage through them."""
         self._ledger.doubt([*keys, *(dependant for key in keys for dependant in self._dependants[key])])
 
-    def _guid(self, key: Key) -> str | None:
-        return found["guid"] if (found := self.found[key]) else None
+    def guid(self, key: Key) -> str | None:
+        return found["guid"] if (found := self.found.get(key)) else None
 
     def _in_atlas(self, key: Key) -> Key:
         return Key(key.type, found["attributes"]["qualifiedName"]) if (found := self.found.get(key)) else key
@@ -64,6 +65,7 @@ class Survey:
             progress("Comparing with Atlas", len(self.found) - len(keys), None)
         for key, found in read(self._client, asked):
             self.found[key] = found
+        self.found.update((key, self.assumed[key]) for key in asked if key in self.assumed)
         aliases = {alias: key for key in asked if not self.found[key] and (alias := self.plan[key].alias)}
         for alias, found in read(self._client, aliases):
             if not is_ours(found):

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 @click.command(cls=options.Command, short_help="Send Atlas what it lacks, or declare lineage in a file.")
 @click.argument("file", required=False)
 @click.option("--confirm-withdrawals", is_flag=True, help="Withdraw outdated processes, however many they are.")
+@click.option("--reconcile", is_flag=True, help="Compare every entity, and repair what Atlas has lost.")
 @options.combined(options.config, options.store, options.atlas, options.dry_run, options.strict, options.as_json)
 def publish(
     config: str | None, store: str | None, atlas: str | None, strict: bool, as_json: bool, **given: Any
@@ -29,6 +30,7 @@ def publish(
     Examples:
       atlas-bridge publish --atlas http://localhost:21000 --dry-run
       atlas-bridge publish
+      atlas-bridge publish --reconcile
       atlas-bridge publish lineage.yml
     """
     with terminal.progress() as progress:

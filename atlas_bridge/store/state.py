@@ -11,6 +11,10 @@ class State:
         self._db = db
         self._scope = scope
 
+    def beside(self, topic: str) -> "State":
+        """More of the same keeper's texts, which are loaded apart."""
+        return State(self._db, f"{self._scope} {topic}")
+
     def load(self) -> dict[str, str]:
         return dict(self._db.execute("SELECT key, value FROM state WHERE scope = ? ORDER BY rowid", (self._scope,)))
 

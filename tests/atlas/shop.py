@@ -47,7 +47,7 @@ class Shop:
     def take_back(self, key):
         self.write(Failed(key))
 
-    def publish(self, dry_run=False, progress=lambda *_: None, confirmed=False, **settings):
+    def publish(self, dry_run=False, progress=lambda *_: None, confirmed=False, reconcile=False, **settings):
         self.problems = Problems()
         settings = replace(self.settings, **settings)
         return publish(
@@ -56,6 +56,7 @@ class Shop:
             problems=self.problems,
             dry_run=dry_run,
             confirm_withdrawals=confirmed,
+            reconcile=reconcile,
             progress=progress,
         )
 

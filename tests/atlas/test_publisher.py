@@ -39,7 +39,7 @@ def test_publishing_again_sends_no_write(shop, atlas_proxy):
     second = shop.publish()
 
     assert (second.created, second.updated, second.unchanged) == (0, 0, first.created)
-    assert [sent.path for sent in atlas_proxy.requests] == ["/api/atlas/v2/types/typedefs"]
+    assert [sent.path for sent in atlas_proxy.requests] == ["/api/atlas/v2/types/typedefs", "/api/atlas/v2/entity/bulk"]
     assert not atlas_proxy.writes
 
 
