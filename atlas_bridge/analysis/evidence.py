@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from atlas_bridge.analysis.name_patterns import plain
 from atlas_bridge.analysis.recent import Window, moment
-from atlas_bridge.analysis.subjects import counted
 from atlas_bridge.model.graph import DatasetKind, Outcome
 from atlas_bridge.model.names import is_path
+from atlas_bridge.model.reports import counted
 from atlas_bridge.store import Store
 from atlas_bridge.store.overview import Label
 from atlas_bridge.store.usage import DAY, ProcessRun

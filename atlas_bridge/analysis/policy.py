@@ -12,7 +12,6 @@ from atlas_bridge.analysis.name_patterns import Datasets, Matcher, glob
 class Policy:
     domains: Mapping[str, Sequence[str]] = field(default_factory=dict)  # patterns of dataset names
     service_users: Sequence[str] = ()  # patterns of accounts that are no people
-    dashboard_types: Sequence[str] = ()  # patterns of Atlas's types
     sensitive: Sensitivity = field(default_factory=Sensitivity)
 
     def domain(self, dataset: str) -> str | None:

@@ -57,10 +57,6 @@ def percent(part: int, whole: int) -> float | None:
     return round(100 * part / whole, 2) if whole else None
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def one_line(text: str, length: int = 200) -> str:
     line = " ".join(text.split())
     return line if len(line) <= length else line[: length - 3] + "..."

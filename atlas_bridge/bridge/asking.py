@@ -18,7 +18,6 @@ def policy(config: Config) -> Policy:
     return Policy(
         domains=settings.domains,
         service_users=settings.service_users,
-        dashboard_types=settings.dashboard_types,
         sensitive=Sensitivity(settings.sensitive.tags, settings.sensitive.columns),
     )
 

@@ -1,5 +1,6 @@
 """The `report` command."""
 
+import sys
 from dataclasses import replace
 
 import click
@@ -87,7 +88,7 @@ def report(
         answer = replace(answer, tables=(answer.tables[names.index(table)],))
     if form == "table":
         show_answer(answer, _ROWS_ON_A_TERMINAL if limit is None else limit or None)
-        return
+        sys.exit(0 if ok else 1)
     answer = formats.limited(answer, limit or None)
     if form == "json":
         terminal.print_json(formats.to_dict(answer))
@@ -97,3 +98,4 @@ def report(
         terminal.print_file(formats.to_csv(answer.tables[0]))
         for note in answer.notes:
             terminal.say(f"Note: {note}", err=True)
+    sys.exit(0 if ok else 1)

@@ -6,6 +6,21 @@ from atlas_bridge.config.loading import FILE_NAME
 from atlas_bridge.model.errors import BridgeError
 
 SHOWN = ("mart.daily_sales", "raw.customers.email")
+ASKED = (
+    ("impact", "raw.orders.amount"),
+    ("root-cause", "finance.monthly_revenue"),
+    ("sensitive",),
+    ("profile", "sandbox.customers_backup"),
+    ("orphans",),
+    ("cycles",),
+    ("hubs",),
+    ("coverage",),
+    ("usage",),
+    ("jobs",),
+    ("tags",),
+    ("completeness",),
+    ("glossary",),
+)
 _PROJECT = Path(__file__).parent / "project"
 
 

@@ -136,13 +136,17 @@ class Activity:
         )
 
     def stray_failures(self, *, since: int | None = None) -> Iterator[Failure]:
-        """The failed runs of statements that write and that never succeeded, and so belong to no process."""
+        """The failed runs of statements that write and never succeeded for their user, and so have no process."""
         failed = LOG.format("outcome = 'failed'")
         rows = self._db.execute(
-            f"""SELECT id, text, started, duration, user, runs FROM ({failed}) CROSS JOIN query ON id = query
-                WHERE {_WRITES} AND {SINCE}
-                AND NOT EXISTS (SELECT 1 FROM history WHERE query = id AND outcome != 'failed')
-                AND NOT EXISTS (SELECT 1 FROM history_by_day WHERE query = id AND outcome != 'failed')
+            f"""WITH failure AS MATERIALIZED (
+                    SELECT id, text, started, duration, user, runs, shape FROM ({failed}) CROSS JOIN query ON id = query
+                    WHERE {_WRITES} AND {SINCE}),
+                alike AS MATERIALIZED (SELECT id FROM query WHERE shape IN (SELECT shape FROM failure))
+                SELECT id, text, started, duration, user, runs FROM failure
+                WHERE shape || ' ' || coalesce(user, '') NOT IN (
+                    SELECT shape || ' ' || coalesce(user, '') FROM ({LOG.format("query IN alike")})
+                    CROSS JOIN query ON id = query WHERE outcome != 'failed')
                 ORDER BY started, id""",
             {"since": since},
         )

@@ -27,13 +27,17 @@ _RUNS = f"""
     logged AS MATERIALIZED (
         SELECT process, query, started, duration, user, outcome FROM history CROSS JOIN ran USING (key)),
     known AS MATERIALIZED (SELECT query, user, process FROM query_write WHERE process IN (SELECT key FROM chosen)),
-    pair AS MATERIALIZED (SELECT query, process FROM logged UNION SELECT query, process FROM known),
+    pair AS MATERIALIZED (
+        SELECT DISTINCT shape, who, process FROM (
+            SELECT query, coalesce(user, '') AS who, process FROM logged UNION SELECT * FROM known)
+        CROSS JOIN query ON query.id = query),
     runs AS (
         SELECT process, started, duration, user, outcome, 1 AS runs FROM logged
         UNION ALL SELECT process, {_MIDNIGHT}, NULL, nullif(user, ''), outcome, runs
         FROM history_by_day CROSS JOIN known USING (query, user) WHERE outcome != 'failed'
         UNION ALL SELECT process, started, duration, user, outcome, runs
-        FROM ({LOG.format("outcome = 'failed'")}) CROSS JOIN pair USING (query)
+        FROM ({LOG.format("outcome = 'failed'")}) CROSS JOIN query ON query.id = query
+        CROSS JOIN pair ON pair.shape = query.shape AND who = coalesce(user, '')
         UNION ALL SELECT process, started, duration, user, outcome, 1 FROM attempt
         WHERE process IN (SELECT key FROM chosen))"""
 
@@ -130,7 +134,7 @@ class Usage:
         return list(map(Use._make, rows))
 
     def runs(self, processes: Collection[str] | None = None, *, since: int | None = None) -> Iterator[ProcessRun]:
-        """By process, oldest first. A failed statement belongs to the process that it ran when it succeeded."""
+        """By process, oldest first. A failed statement belongs to what its shape ran when its user succeeded."""
         query = f"{_RUNS.format(processes=among('key', processes))} SELECT * FROM runs WHERE {SINCE} ORDER BY 1, 2"
         return map(ProcessRun._make, self._rows(query, processes, since))
 

@@ -12,6 +12,7 @@ from atlas_bridge.analysis.reports import (
     orphans,
     profile,
     root_cause,
+    sensitive,
     tags,
     usage,
 )
@@ -34,6 +35,7 @@ REPORTS: dict[str, ReportKind] = {
     "jobs": ReportKind(
         jobs.jobs, "Success rates and durations, of mined processes and our own runs.", options=("days",)
     ),
+    "sensitive": ReportKind(sensitive.sensitive, "Every copy of sensitive columns, and which could go.", "optional"),
     "tags": ReportKind(tags.answer, "Where a tag did not reach what derives from it.", "optional", ("depth",)),
     "completeness": ReportKind(
         completeness.answer, "Descriptions, owners and terms, by type, database, owner or domain.", options=("by",)

@@ -6,9 +6,10 @@ from collections.abc import Callable, Collection, Sequence
 from atlas_bridge.analysis import subjects
 from atlas_bridge.analysis.answer import Answer, Cell, Table
 from atlas_bridge.analysis.question import Question
-from atlas_bridge.analysis.subjects import counted, percent
+from atlas_bridge.analysis.subjects import percent
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.names import is_path, split_table
+from atlas_bridge.model.reports import counted
 
 _FIGURES = ("datasets", "with_lineage", "percent", "with_column_lineage", "column_percent")
 
@@ -49,6 +50,8 @@ def coverage(question: Question) -> Answer:
     summary = "The store has no datasets."
     if kinds:
         summary = f"Of {counted(len(kinds), 'dataset')}, {overall[2]}% have lineage and {overall[4]}% column lineage."
+    if gaps:
+        summary += f" The first of {counted(len(gaps), 'gap')}: {gaps[0][0]} has no {gaps[0][2]}."
     said = ["Every dataset that a source described or that was pulled counts, unless it is dropped or gone."]
     if only_read := len(set(store.activity.read_names()) - kinds.keys()):
         said.append(f"Not counted: {counted(only_read, 'more dataset')} that statements name only to read.")

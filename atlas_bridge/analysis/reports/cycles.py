@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from atlas_bridge.analysis.answer import Answer, Cell, Table
 from atlas_bridge.analysis.loops import find_loops
 from atlas_bridge.analysis.question import Question
-from atlas_bridge.analysis.subjects import counted
+from atlas_bridge.model.reports import counted
 
 
 def cycles(question: Question) -> Answer:
@@ -31,7 +31,9 @@ def cycles(question: Question) -> Answer:
     )
     involved = counted(sum(len(cycle.datasets) for cycle in found), "dataset")
     summary = f"{counted(len(found), 'cycle')} through {involved}, and {counted(len(own), 'self-loop')}."
-    if not found:
+    if found:
+        summary += f" {'The largest' if len(found) > 1 else 'It'} goes {rows[0][2]}."
+    else:
         summary = f"No cycle, and {counted(len(own), 'self-loop')}."
     note = (
         "This rests on live lineage between whole datasets, so the columns that go round may differ. Datasets that "

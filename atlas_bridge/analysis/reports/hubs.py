@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from atlas_bridge.analysis import subjects
 from atlas_bridge.analysis.answer import Answer, Cell, Table
 from atlas_bridge.analysis.question import Question
-from atlas_bridge.analysis.subjects import counted
+from atlas_bridge.model.reports import counted
 
 _RATINGS = ((20, "critical"), (10, "high"), (5, "moderate"), (0, "low"))  # by neighbours downstream
 _COLUMNS = ("dataset", "kind", "upstream", "downstream", "total", "rating", "owner")
@@ -32,7 +32,7 @@ def hubs(question: Question) -> Answer:
         top = names[0]
         summary = (
             f"The busiest of {counted(len(names), 'connected dataset')} is {top}: it is made from {up[top]:,} and "
-            f"feeds {down[top]:,}."
+            f"feeds {down[top]:,}, which rates as {rows[0][5]}."
         )
     note = (
         "This rests on live lineage alone. The rating counts the datasets directly downstream: moderate from 5, high "

@@ -6,18 +6,18 @@ from collections.abc import Mapping, Sequence
 from atlas_bridge.analysis import subjects, walks
 from atlas_bridge.analysis.answer import Answer, Cell, Table
 from atlas_bridge.analysis.lookup import Subject
-from atlas_bridge.analysis.name_patterns import glob
 from atlas_bridge.analysis.question import Question
 from atlas_bridge.analysis.recent import RECENT_DAYS, moment, window
-from atlas_bridge.analysis.subjects import counted
 from atlas_bridge.model.catalogue import Notes
 from atlas_bridge.model.graph import DatasetKind
+from atlas_bridge.model.reports import counted
 from atlas_bridge.store.usage import Use
 
 _COLUMNS = ("dataset", "column", "kind", "distance", "priority", "how", "via", "process")
 _PRIORITIES = {1: "high", 2: "medium"}
 _ADVICE = {1: "direct: update it before the change", 2: "indirect: test it after the change"}
 _ROWS = "rows"
+_NAMED = 4  # in the summary
 
 
 def impact(question: Question) -> Answer:
@@ -45,22 +45,27 @@ def impact(question: Question) -> Answer:
     affected = Table(
         "affected", "Affected", (*_COLUMNS, "owner", "readers", "last_read"), rows, "Nothing is made from it."
     )
-    dashboards = _dashboards(question, walk, kinds, notes)
+    dashboards = _dashboards(walk, kinds, notes)
     people = _readers(question, {reached: readers[reached] for reached in (start, *walk)})
 
     reach = counted(len({reached.dataset for reached in walk}), "dataset")
     if start.column is not None:
-        reach = f"{counted(sum(reached.column is not None for reached in walk), 'column')} and {reach} in all"
-    summary = (
-        f"A change to {start} reaches {reach}, with {counted(len(dashboards.rows), 'dashboard')}. "
-        f"{counted(len(people.rows), 'user')} read it or what is made from it {recent.span}."
-    )
+        reach += f", with {counted(sum(reached.column is not None for reached in walk), 'column')} made from it"
+    summary = f"A change to {start} reaches {reach}."
+    if dashboards.rows:
+        summary += f" Dashboards among them: {_some(dashboards)}."
+    summary += f" Read {recent.span} by {_some(people) or 'no known user'}."
     said = [recent.note]
     if question.depth:
         said.append(f"The walk stops after {counted(question.depth, 'step')}.")
     if walks.UNTRACED in how.values():
         said.append("What is `untraced` lies beyond a process without column lineage, and may not be affected.")
     return Answer(summary, (affected, dashboards, people), tuple(said))
+
+
+def _some(table: Table) -> str:
+    more = f" and {len(table.rows) - _NAMED:,} more" if len(table.rows) > _NAMED else ""
+    return ", ".join(str(row[0]) for row in table.rows[:_NAMED]) + more
 
 
 def _how(walk: walks.Walk, start: Subject) -> dict[Subject, str | None]:
@@ -72,15 +77,10 @@ def _how(walk: walks.Walk, start: Subject) -> dict[Subject, str | None]:
     return how
 
 
-def _dashboards(
-    question: Question, walk: walks.Walk, kinds: Mapping[str, DatasetKind], notes: Mapping[str, Notes]
-) -> Table:
-    types = list(map(glob, question.policy.dashboard_types))
+def _dashboards(walk: walks.Walk, kinds: Mapping[str, DatasetKind], notes: Mapping[str, Notes]) -> Table:
     rows: dict[str, Sequence[Cell]] = {}
     for (name, _), step in walk.items():
-        origin = notes[name].origin
-        by_type = origin is not None and any(match(origin.type) for match in types)
-        if name not in rows and (by_type or kinds.get(name) in (DatasetKind.DASHBOARD, DatasetKind.REPORT)):
+        if name not in rows and kinds.get(name) in (DatasetKind.DASHBOARD, DatasetKind.REPORT):
             rows[name] = name, step.distance, notes[name].owner, _ADVICE.get(step.distance, "distant: watch it")
     columns = ("dashboard", "distance", "owner", "advice")
     return Table("dashboards", "Dashboards", columns, list(rows.values()), "None is known to be downstream.")

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from atlas_bridge.analysis.answer import Answer, Cell, Table
 from atlas_bridge.analysis.question import Question
 from atlas_bridge.analysis.recent import RECENT_DAYS, Window, day, moment, window
-from atlas_bridge.analysis.subjects import counted, one_line, percent
+from atlas_bridge.analysis.subjects import one_line, percent
 from atlas_bridge.model.graph import Outcome, ProcessKind
+from atlas_bridge.model.reports import counted
 from atlas_bridge.store import Store
 from atlas_bridge.store.usage import DAY
 
@@ -52,7 +53,7 @@ def jobs(question: Question) -> Answer:
         Table("own_runs", "Runs of atlas-bridge", ("task", "kind", *_FIGURES, *_LAST), own_rows),
     )
     failing = [job for job in mined if job.total(Outcome.FAILED)]
-    summary = f"Of {counted(len(mined), 'process', 'processes')} that ran {recent.span}, {len(failing):,} had failures"
+    summary = f"Of {counted(len(mined), 'process')} that ran {recent.span}, {len(failing):,} had failures"
     if failing:
         worst = max(failing, key=lambda job: job.total(Outcome.FAILED))
         runs = sum(run.runs for run in worst.history)

@@ -8,11 +8,11 @@ from atlas_bridge.analysis.answer import Answer, Cell, Table
 from atlas_bridge.analysis.lookup import Subject
 from atlas_bridge.analysis.question import Question
 from atlas_bridge.analysis.recent import day, moment, window
-from atlas_bridge.analysis.subjects import counted
 from atlas_bridge.model.catalogue import Notes
 from atlas_bridge.model.graph import FREELY_NAMED
 from atlas_bridge.model.names import is_path
 from atlas_bridge.model.paths import covers, parent
+from atlas_bridge.model.reports import counted
 from atlas_bridge.store import Store
 from atlas_bridge.store.usage import DAY
 
@@ -50,7 +50,7 @@ def orphans(question: Question) -> Answer:
             if is_path(name) or subjects.system(name) not in logged:
                 advice = "investigate: no log shows who reads " + ("files directly" if is_path(name) else "its system")
             else:
-                advice = _advice(said, idle, loaded=name in connected and written is not None)
+                advice = _advice(said, idle, loaded=sum(use.runs for use in writers[Subject(name)]) > 1)
             row = name, condition.kind.value, said.owner, condition.bytes, moment(changed), moment(last_read), advice
             found.append((changed or 0, name, row))
         return [row for _, _, row in sorted(found)]
@@ -60,9 +60,11 @@ def orphans(question: Question) -> Answer:
         Table("dead_ends", "Dead ends, which are made but never used", _COLUMNS, rows(ends)),
     )
     summary = (
-        f"Of {counted(len(conditions), 'dataset')}, nobody read {counted(len(alone), 'orphan')} and "
-        f"{counted(len(ends), 'dead end')} {recent.span}."
+        f"Of {counted(len(conditions), 'dataset')}, {counted(len(alone), 'orphan')} and "
+        f"{counted(len(ends), 'dead end')} went unread {recent.span}."
     )
+    if first := next((table.rows[0] for table in tables if table.rows), None):
+        summary += f" Start with {first[0]} ({first[-1]})."
     said = [recent.note, "Only reads in the logs and in jobs with lineage are seen. Look for others before deleting."]
     if in_use := sum(name not in connected and name in read for name in conditions):
         said.append(f"Left out, since they are being read: {counted(in_use, 'dataset')} with no lineage.")
@@ -83,7 +85,7 @@ def _advice(said: Notes, idle: int | None, *, loaded: bool) -> str:
 
 
 def _dead_ends(store: Store, read: Collection[str]) -> set[str]:
-    """A written table and its location are one thing: it leads somewhere if either does, and the table stands for it."""
+    """A written table stands for its location too, and leads somewhere if either does."""
     links, made, locations = store.overview.links(), set(), {}
     feeds = defaultdict(set)
     for near, far, process in store.catalogue.all_steps():

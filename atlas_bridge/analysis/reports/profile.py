@@ -9,10 +9,10 @@ from atlas_bridge.analysis.lookup import Subject
 from atlas_bridge.analysis.name_patterns import plain
 from atlas_bridge.analysis.question import Question
 from atlas_bridge.analysis.recent import moment, window
-from atlas_bridge.analysis.subjects import counted
 from atlas_bridge.model.catalogue import Notes
 from atlas_bridge.model.graph import Dataset
 from atlas_bridge.model.names import short_name
+from atlas_bridge.model.reports import counted
 from atlas_bridge.store.usage import Use
 
 
@@ -73,10 +73,8 @@ def profile(question: Question) -> Answer:
         whose = f"{name} is owned by {own.owner}."
     else:
         whose = f"{name} has no named owner" + (f"; the likeliest is {likely}, who {reason}." if likely else ".")
-    use = (
-        f"It was written {counted(sum(use.runs for use in writers), 'time')} and read "
-        f"{counted(sum(use.runs for use in readers), 'time')} {recent.span}."
-    )
+    writes, reads = (sum(use.runs for use in uses) for uses in (writers, readers))
+    use = f"It had {counted(writes, 'write')} and {counted(reads, 'read')} {recent.span}."
     notes = [recent.note, "A read of a view counts for the view, and not for the tables under it."]
     if dataset is None:
         notes.append("Statements only read it, so it is not in the graph.")

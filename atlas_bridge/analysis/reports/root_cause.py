@@ -7,7 +7,7 @@ from atlas_bridge.analysis.answer import Answer, Cell, Table
 from atlas_bridge.analysis.evidence import gather
 from atlas_bridge.analysis.question import Question
 from atlas_bridge.analysis.recent import moment, window
-from atlas_bridge.analysis.subjects import counted
+from atlas_bridge.model.reports import counted
 
 _DAYS = 7
 _COLUMNS = ("dataset", "columns", "distance", "score", "evidence", "last_written", "owner", "feeds")

@@ -10,8 +10,8 @@ from atlas_bridge.analysis.lookup import Subject
 from atlas_bridge.analysis.name_patterns import plain
 from atlas_bridge.analysis.question import Question
 from atlas_bridge.analysis.recent import day, moment, window
-from atlas_bridge.analysis.subjects import counted
 from atlas_bridge.model.graph import FREELY_NAMED
+from atlas_bridge.model.reports import counted
 from atlas_bridge.store import Store
 from atlas_bridge.store.activity import Active
 from atlas_bridge.store.usage import DAY, Use
@@ -42,10 +42,8 @@ def usage(question: Question) -> Answer:
     tables = (datasets, _users(counted_events, uses, services, end // DAY), unused, *people.tables())
 
     active = {event.user for event in counted_events}
-    humans, accounts = len(active - services), len(active & services)
-    summary = (
-        f"{counted(humans, 'person', 'people')} and {counted(accounts, 'service account')} used data {recent.span}."
-    )
+    humans, accounts = counted(len(active - services), "user"), counted(len(active & services), "service account")
+    summary = f"Data was used by {humans} and {accounts} {recent.span}."
     if datasets.rows:
         summary += f" The most read dataset is {datasets.rows[0][0]}."
     summary += f" Nobody used {counted(len(unused.rows), 'column')} of the datasets that are read."

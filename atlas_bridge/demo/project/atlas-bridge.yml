@@ -14,6 +14,12 @@ sensitive:
   columns:
     PII: ["*email*", "full_name"]
 
+service_users: [etl, loader]
+
+domains:
+  customers: ["*customer*", ad_audience, "s3://demo-mailer/", "s3://demo-exports/newsletter/"]
+  sales: ["*orders", daily_sales, forecast, targets, "finance.*", "s3://demo-exports/sales/"]
+
 sources:
   warehouse-log:
     connection: demo-warehouse

@@ -2,6 +2,7 @@
 datasets:
   - name: Demo revenue overview
     kind: dashboard
+    owner: maria
 processes:
   - name: refresh dashboard
     inputs: [finance.monthly_revenue@demo-lake]
