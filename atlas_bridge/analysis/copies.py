@@ -12,7 +12,7 @@ from atlas_bridge.analysis.forms import Form, form_of
 from atlas_bridge.analysis.lookup import Subject
 from atlas_bridge.analysis.name_patterns import ColumnPattern, glob
 from atlas_bridge.analysis.spread import Spread
-from atlas_bridge.model.graph import DIRECT_KINDS
+from atlas_bridge.model.graph import DIRECT_KINDS, ProcessKind
 from atlas_bridge.store import Store
 from atlas_bridge.store.derivations import Write
 
@@ -37,6 +37,11 @@ class Copy(NamedTuple):
     parent: Subject | None  # the step before it, on the shortest of the most exposing paths
     distance: int
     write: Write | None  # what brought the values from the parent
+
+    @property
+    def linked(self) -> bool:
+        """Whether it is its parent's data under another name, as a table's location or a file's folder is."""
+        return self.write is not None and self.write.kind == ProcessKind.LINK
 
 
 class Marks(NamedTuple):
@@ -98,10 +103,13 @@ def trace(store: Store, spread: Spread, tag: str, marked: Collection[Subject]) -
     return walk(spread, tag, origins + mixed) if mixed else found
 
 
-def walk(spread: Spread, tag: str, origins: Iterable[Subject]) -> dict[Subject, Copy]:
+def walk(
+    spread: Spread, tag: str, origins: Iterable[Subject], forms: Mapping[Subject, Form] = {}
+) -> dict[Subject, Copy]:
     """Each column once, in its most exposing form. The work follows the edges, and not the paths."""
     order = count()
-    waiting = [(0, 0, next(order), Copy(tag, at, Form.VERBATIM, at, None, 0, None)) for at in sorted(origins, key=str)]
+    starts = [Copy(tag, at, forms.get(at, Form.VERBATIM), at, None, 0, None) for at in sorted(origins, key=str)]
+    waiting = sorted((start.form, 0, next(order), start) for start in starts)
     found: dict[Subject, Copy] = {}
     while waiting:
         copy = heappop(waiting)[-1]

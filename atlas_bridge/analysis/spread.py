@@ -35,7 +35,7 @@ class Spread:
         self._store = store
         self.writes = cache(store.derivations.writes_from)
         self._carries = cache(self._read_carries)
-        self._text = lru_cache(256)(store.derivations.text)
+        self.text = lru_cache(256)(store.derivations.text)
         self._dataset = lru_cache(4096)(store.catalogue.dataset)
         self._columns_of = lru_cache(4096)(store.derivations.columns_of)
 
@@ -61,7 +61,7 @@ class Spread:
         by_column: dict[str | None, list[Carry]] = defaultdict(list)
         whole = []
         for write in self.writes(dataset):
-            text, inlined = partial(self._text, write.statement), write.kind == ProcessKind.SPARK
+            text, inlined = partial(self.text, write.statement), write.kind == ProcessKind.SPARK
             for column, made, kind, expression in write.uses:
                 if made is not None and (form := form_of(column, kind, expression, text, inlined=inlined)) is not None:
                     by_column[column].append(Carry(Subject(write.target, made), form, write))
@@ -81,7 +81,7 @@ class Spread:
         if target and target.complete and not unfilled:
             return None
         gives_values = any(use.made is not None and use.kind in ARROW_KINDS for use in write.uses)
-        if write.kind == ProcessKind.QUERY and (text := read(self._text(write.statement) or "")).whole:
+        if write.kind == ProcessKind.QUERY and (text := read(self.text(write.statement) or "")).whole:
             known = self._dataset(source.dataset)
             if gives_values and known and known.complete:
                 return None

@@ -4,8 +4,8 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
-from atlas_bridge.analysis.export import export
 from atlas_bridge.analysis.lineage import lineage
+from atlas_bridge.analysis.network import Around, excerpt, network
 from atlas_bridge.bridge.journal import by_hand
 from atlas_bridge.bridge.report import Report
 from atlas_bridge.bridge.workspace import PathLike, Workspace
@@ -16,6 +16,8 @@ from atlas_bridge.model.reports import Progress
 from atlas_bridge.store import Store
 
 if TYPE_CHECKING:
+    import networkx
+
     from atlas_bridge.bridge.jobs import Columns, Job, Names
 
 
@@ -283,10 +285,36 @@ class Bridge:
             entry.figures = dict(found.figures)
         return Report(found)
 
-    def export(self) -> dict[str, Any]:
-        """The whole graph as sorted, plain data."""
+    def rename(
+        self, *, confirm: bool | Callable[[Report], bool] = False, keep_names: bool = False, dry_run: bool = False
+    ) -> Report:
+        """Move what is stored and published to the names that the settings now give it, if `confirm` agrees.
+
+        A function is given the report of what would move. `keep_names` accepts the settings, and moves nothing.
+        """
+        from atlas_bridge.bridge.renaming import rename
+
+        return Report(rename(self._workspace, confirm, keep_names=keep_names, dry_run=dry_run))
+
+    def export(
+        self, name: str | None = None, *, up: bool = True, down: bool = True, depth: int | None = None
+    ) -> dict[str, Any]:
+        """The whole graph as sorted, plain data, or the part around a dataset."""
         with Store.open(self._workspace.store, "read") as store:
-            return export(store)
+            return excerpt(store, Around(name, up, down, depth))
+
+    def graph(
+        self,
+        name: str | None = None,
+        *,
+        columns: bool = False,
+        up: bool = True,
+        down: bool = True,
+        depth: int | None = None,
+    ) -> "networkx.DiGraph[Any]":
+        """The same as a networkx graph. Its nodes are datasets' names, or with `columns`, (dataset, column) pairs."""
+        with Store.open(self._workspace.store, "read") as store:
+            return network(store, Around(name, up, down, depth), columns=columns)
 
     def lineage(self, name: str, *, up: bool = True, down: bool = True, depth: int | None = None) -> dict[str, Any]:
         """The edges upstream and downstream of a dataset or a column, nearest first."""

@@ -4,10 +4,12 @@ import click
 
 from atlas_bridge.cli import (
     asking,
+    exporting,
     mining,
     publishing,
     pulling,
     removing,
+    renaming,
     reporting,
     running,
     scan,
@@ -50,10 +52,11 @@ for _command in (
     publishing.typedefs,
     removing.prune,
     removing.forget,
+    renaming.rename,
     asking.explain,
     asking.lineage,
     reporting.report,
     verifying.verify,
-    asking.export,
+    exporting.export,
 ):
     main.add_command(_command)

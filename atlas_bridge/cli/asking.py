@@ -70,15 +70,3 @@ def lineage(
         terminal.print_json(data)
     else:
         show_lineage(data, up=up, down=down)
-
-
-@click.command(cls=options.Command, short_help="Print the whole graph as JSON.")
-@options.combined(options.config, options.store, options.as_json)
-def export(config: str | None, store: str | None, as_json: bool) -> None:
-    """Print the whole graph as sorted JSON.
-
-    \b
-    Example:
-      atlas-bridge export > graph.json
-    """
-    terminal.print_json(atlas_bridge.Bridge(config, store=store).export())

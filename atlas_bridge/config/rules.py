@@ -59,12 +59,14 @@ class RuleSection(Section):
     """The least share that must have lineage."""
     of: Literal["datasets", "columns"] = "datasets"
     """What is counted for `percent`: `datasets` or `columns`."""
+    may_match_nothing: bool = False
+    """Pass although a pattern or the tag matches nothing, as for a bucket that nothing should ever write."""
 
     @model_validator(mode="after")
     def _fits_its_type(self) -> Self:
         needed, optional = _RULE_KEYS[self.type]
         if missing := [key for key in needed if key not in self.model_fields_set]:
             raise ValueError(f"a rule of type {self.type} needs `{missing[0]}`. Add it")
-        if others := sorted(self.model_fields_set - {"type", "description", *needed, *optional}):
+        if others := sorted(self.model_fields_set - {"type", "description", "may_match_nothing", *needed, *optional}):
             raise ValueError(f"a rule of type {self.type} takes no `{others[0]}`. Remove it")
         return self

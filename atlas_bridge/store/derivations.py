@@ -1,12 +1,14 @@
 """Reading what is made from a dataset statement by statement, where the catalogue tells it process by process."""
 
+import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from atlas_bridge.model.graph import ProcessKind
 
+DEFINING = ("VIEW", "CTAS", "CLONE")  # operations that make their table anew
 StatementId = int | str  # a pulled process is its own only statement, under its guid
 
 _WRITES = f"""
@@ -26,6 +28,43 @@ _USES = """
     WHERE near.name = :name
     UNION ALL SELECT process, target_dataset, source_column, target_column, kind, expression
     FROM pulled_edge WHERE source_dataset = :name"""
+_DESCRIBED = """
+    SELECT name, json_extract(value, '$[0]') FROM dataset, json_each(columns)
+    UNION ALL SELECT name, json_extract(value, '$[0]')
+        FROM scan JOIN dataset ON dataset.id = dataset, json_each(scan.columns)
+    UNION ALL SELECT name, key
+        FROM declared_dataset JOIN dataset ON dataset.id = dataset, json_each(declared_dataset.columns)
+    UNION ALL SELECT dataset, column FROM pulled WHERE column != ''"""
+_TRACED = """
+    SELECT name, column FROM dataset JOIN (
+        SELECT DISTINCT source_dataset AS id, source_column AS column FROM edge UNION ALL
+        SELECT DISTINCT target_dataset, target_column FROM edge WHERE target_column NOT NULL) USING (id)
+    UNION ALL SELECT source_dataset, source_column FROM pulled_edge
+    UNION ALL SELECT target_dataset, target_column FROM pulled_edge WHERE target_column NOT NULL"""
+_READS = """
+    WITH reader AS MATERIALIZED (
+        SELECT query, json_group_array(column) AS columns FROM query_read WHERE dataset = :name GROUP BY query),
+    ran AS (
+        SELECT query, user, started, 1 AS runs, EXISTS (SELECT 1 FROM run WHERE run.key = history.key) AS writes
+        FROM reader CROSS JOIN history USING (query) WHERE outcome != 'failed'
+        UNION ALL SELECT query, nullif(user, ''), strftime('%s', day) * 1000, runs,
+            query IN (SELECT query FROM query_write)
+        FROM reader CROSS JOIN history_by_day USING (query) WHERE outcome != 'failed')
+    SELECT columns, text, max(writes), json_group_array(DISTINCT user) FILTER (WHERE user NOT NULL), type, sum(runs),
+        max(started)
+    FROM ran JOIN reader USING (query) JOIN query ON id = ran.query GROUP BY id"""
+
+
+class Read(NamedTuple):
+    """One shape of statement that reads a dataset."""
+
+    columns: frozenset[str]  # those that are known
+    text: str
+    writes: bool  # it made lineage
+    users: tuple[str, ...]
+    type: str
+    runs: int
+    last: int | None
 
 
 class Use(NamedTuple):
@@ -80,16 +119,29 @@ class Derivations:
         )
         return {name for (name,) in rows}
 
-    def columns(self) -> Iterator[tuple[str, str]]:
-        """Every dataset and column of which anything tells, with repeats. Much cheaper than reading the datasets."""
-        return self._db.execute(
-            """SELECT name, json_extract(value, '$[0]') FROM dataset, json_each(columns)
-               UNION ALL SELECT name, json_extract(value, '$[0]')
-                   FROM scan JOIN dataset ON dataset.id = dataset, json_each(scan.columns)
-               UNION ALL SELECT name, key
-                   FROM declared_dataset JOIN dataset ON dataset.id = dataset, json_each(declared_dataset.columns)
-               UNION ALL SELECT name, column FROM dataset JOIN (
-                   SELECT DISTINCT source_dataset AS id, source_column AS column FROM edge UNION ALL
-                   SELECT DISTINCT target_dataset, target_column FROM edge WHERE target_column NOT NULL) USING (id)
-               UNION ALL SELECT dataset, column FROM pulled WHERE column != ''"""
+    def columns(self, *, traced: bool = False) -> Iterator[tuple[str, str]]:
+        """Every dataset and column of which anything tells, or only an edge, with repeats."""
+        return self._db.execute(_TRACED if traced else f"{_DESCRIBED} UNION ALL {_TRACED}")
+
+    def forget_definitions(self, datasets: Collection[str]) -> None:
+        """Delete the statements that built these tables and views. It is for a copy of the store."""
+        self._db.execute(
+            """DELETE FROM statement WHERE operation IN (SELECT value FROM json_each(?)) AND process IN (
+                   SELECT process FROM json_each(?) JOIN dataset ON name = value
+                   JOIN process_dataset ON dataset = dataset.id AND output)""",
+            (json.dumps(DEFINING), json.dumps(list(datasets))),
         )
+
+    def reads(self, dataset: str) -> list[Read]:
+        """The statement shapes that read a dataset and did not fail, whether or not it is in the graph."""
+        return [
+            Read(frozenset(json.loads(columns)) - {""}, text, bool(writes), tuple(sorted(json.loads(users))), *rest)
+            for columns, text, writes, users, *rest in self._db.execute(_READS, {"name": dataset})
+        ]
+
+    def connections_read(self) -> set[str]:
+        """Those of which the logs show any statement that only reads."""
+        rows = self._db.execute(
+            "SELECT DISTINCT dataset FROM query JOIN query_read ON query = id WHERE type = 'select'"
+        )
+        return {name.rpartition("@")[2] for (name,) in rows}

@@ -20,6 +20,26 @@ domains:
   customers: ["*customer*", ad_audience, "s3://demo-mailer/", "s3://demo-exports/newsletter/"]
   sales: ["*orders", daily_sales, forecast, targets, "finance.*", "s3://demo-exports/sales/"]
 
+rules:
+  no-pii-for-the-mailer:
+    type: must_not_reach
+    description: The mailing service may get hashes only.
+    tag: PII
+    datasets: s3://demo-mailer/
+    allow: [hashed, aggregated]
+  few-copies-of-pii:
+    type: max_copies
+    tag: PII
+    max: 6
+    allow: [hashed, aggregated, unknown]
+  marts-read-tables:
+    type: must_not_read
+    datasets: shop.mart.*
+    inputs: s3://demo-landing/
+  enough-lineage:
+    type: min_coverage
+    percent: 80
+
 sources:
   warehouse-log:
     connection: demo-warehouse

@@ -1,0 +1,35 @@
+"""What SQL that has not run yet would do. Names are graph names, and `where` is "file:line"."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from atlas_bridge.model.problems import Problem
+from atlas_bridge.model.records import Record, Statement
+
+
+class Loss(NamedTuple):
+    """A table or a column that is no longer there under its name when the SQL has run."""
+
+    dataset: str
+    column: str | None
+    where: str
+    position: int  # of the statement, among all
+    new_name: str | None = None
+
+
+class Proposed(NamedTuple):
+    """One statement."""
+
+    where: str
+    reads: Mapping[str, frozenset[str]]  # dataset -> columns
+    statements: tuple[Statement, ...]  # its lineage
+
+
+@dataclass
+class Proposal:
+    records: list[Record] = field(default_factory=list)
+    steps: list[Proposed] = field(default_factory=list)
+    losses: list[Loss] = field(default_factory=list)
+    rebuilt: set[str] = field(default_factory=set)  # tables and views that get a new definition
+    problems: list[Problem] = field(default_factory=list)  # an error if a statement's effect is not known
