@@ -1,2 +1,0 @@
--- renames
-SELECT 1;

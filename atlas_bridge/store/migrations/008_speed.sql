@@ -1,2 +1,0 @@
--- speed
-SELECT 1;
