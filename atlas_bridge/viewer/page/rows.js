@@ -1,0 +1,64 @@
+// Where each layer stands from left to right. A long, thin graph is broken into rows, like lines of text.
+
+const GAP = { least: 26, most: 170, perRise: 0.16 };
+const WRAP = { layers: 27, aspect: 7, links: 8, page: 1.8 };
+const LANE = 7;
+const MARGIN = 30;
+
+/** Returns each layer's `left` and `right`. It moves the slots of later rows down, and gives `detour`s to links. */
+export function arrange(layers) {
+  const widths = layers.map((layer) => layer.reduce((most, slot) => Math.max(most, slot.node?.width ?? 0), 0));
+  const gaps = layers.map(gapAfter);
+  const spans = [];
+  let top = 0;
+  for (const [first, end] of breaks(layers, widths.map((width, rank) => width + gaps[rank]))) {
+    let x = 0;
+    for (let rank = first; rank < end; rank++) {
+      spans.push({ left: x, right: x + widths[rank] });
+      x += widths[rank] + gaps[rank];
+    }
+    const slots = layers.slice(first, end).flat();
+    const { low, high } = extent(slots);
+    for (const slot of slots) slot.y += top - low;
+    top += high - low + MARGIN;
+    const cut = leaving(layers[end - 1]).sort((a, b) => a.left.y - b.left.y || a.right.y - b.right.y);
+    cut.forEach((link, lane) => {
+      const outward = (cut.length - 1 - lane) * LANE;
+      link.detour = { right: spans.at(-1).right + MARGIN + outward, y: top + outward, left: -MARGIN - lane * LANE };
+    });
+    top += (cut.length - 1) * LANE + MARGIN;
+  }
+  return spans;
+}
+
+const leaving = (layer) => layer.flatMap((slot) => slot.outs).filter((link) => link.weight);
+
+function gapAfter(layer) {
+  const rise = (link) => Math.abs(link.left.y + link.leftPort - link.right.y - link.rightPort);
+  const steepest = leaving(layer).reduce((most, link) => Math.max(most, rise(link)), 0);
+  return Math.round(Math.min(GAP.most, GAP.least + steepest * GAP.perRise));
+}
+
+function extent(slots) {
+  let [low, high] = [Infinity, -Infinity];
+  for (const { y, above, below } of slots) [low, high] = [Math.min(low, y - above), Math.max(high, y + below)];
+  return slots.length ? { low, high } : { low: 0, high: 0 };
+}
+
+// The first layer of each row, and the one after its last. A row starts with datasets, where few links are cut.
+function breaks(layers, widths) {
+  const total = widths.reduce((a, b) => a + b, 0);
+  const heights = layers.map(extent).map(({ low, high }) => high - low);
+  const height = heights.toSorted((a, b) => a - b)[Math.floor(heights.length * 0.9)] + 2 * MARGIN;
+  if (layers.length < WRAP.layers || total < WRAP.aspect * height) return [[0, layers.length]];
+  const length = Math.max(10, 2 * Math.round((Math.sqrt(total * height * WRAP.page) / total) * (layers.length / 2)));
+  const rows = [];
+  let first = 0;
+  for (let end = length; end < layers.length - 2; end += 2) {
+    if (end - first >= length && leaving(layers[end - 1]).length <= WRAP.links) {
+      rows.push([first, end]);
+      first = end;
+    }
+  }
+  return [...rows, [first, layers.length]];
+}
