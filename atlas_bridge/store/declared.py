@@ -92,17 +92,22 @@ def locations(db: sqlite3.Connection) -> dict[str, str]:
 
 
 def annotations(db: sqlite3.Connection) -> Annotations:
-    found = Annotations({}, {})
+    found = Annotations({}, process_annotations(db))
     for name, listed in db.execute(
         """SELECT dataset.name, annotations FROM declared_dataset
            JOIN dataset ON dataset.id = dataset JOIN source ON source.id = source ORDER BY source.name"""
     ):
         for column, said in json.loads(listed).items():
             found.datasets[name, column] = Annotation(*said).over(found.datasets.get((name, column)))
+    return found
+
+
+def process_annotations(db: sqlite3.Connection) -> dict[str, Annotation]:
+    found: dict[str, Annotation] = {}
     for key, said in db.execute(
         """SELECT key, annotation FROM declared_statement JOIN statement ON statement.id = declared_statement.statement
            JOIN process ON process.id = process JOIN source ON source.id = source ORDER BY source.name"""
     ):
         if any(annotation := Annotation(*json.loads(said))):
-            found.processes[key] = annotation.over(found.processes.get(key))
+            found[key] = annotation.over(found.get(key))
     return found

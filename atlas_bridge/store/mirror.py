@@ -1,8 +1,8 @@
-"""What Atlas last said of each entity, and how far the current pull has come."""
+"""What Atlas last said of each entity."""
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from atlas_bridge.store.database import transaction
 from atlas_bridge.store.state import State
 
 _SCOPE = "pull"
+_GROUP = 1000
 
 
 class Role(StrEnum):
@@ -32,7 +33,24 @@ class Copy(NamedTuple):
 class Mirror:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        self.state = State(db, _SCOPE)
+        self._state = State(db, _SCOPE)
+
+    def begin(self, now: int, *, doubting: bool) -> int:
+        """Names a pull by its start, which is later than the last one's even if the clock was set back."""
+        with transaction(self._db):
+            round_ = max(now, int(self._state.load().get("round", 0)) + 1)
+            self._state.save({"round": str(round_)})
+            if doubting:
+                self._db.execute("UPDATE mirror SET stamp = ''")
+        return round_
+
+    def finish(self, round_: int) -> None:
+        self._state.save({"finished": str(round_)})
+
+    def as_of(self) -> int | None:
+        """When the last pull that finished began."""
+        finished = self._state.load().get("finished")
+        return int(finished) if finished else None
 
     def stamps(self, guids: Iterable[str]) -> dict[str, str]:
         query = "SELECT guid, stamp FROM json_each(?) CROSS JOIN mirror ON guid = value"
@@ -55,39 +73,39 @@ class Mirror:
                 self._db.execute("INSERT OR REPLACE INTO mirror VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         return new, changed
 
-    def found(self, guids: Iterable[str], round_: int, state: Mapping[str, str]) -> None:
-        """Note that Atlas still has these, together with how far the pull has come."""
+    def found(self, guids: Iterable[str], round_: int) -> None:
+        """Note that Atlas still has these."""
         with transaction(self._db):
             self._db.executemany("UPDATE mirror SET round = ? WHERE guid = ?", ((round_, guid) for guid in guids))
-            self.state.save(state)
 
     def remove(self, guids: Iterable[str]) -> int:
         query = "DELETE FROM mirror WHERE guid IN (SELECT value FROM json_each(?))"
         return self._db.execute(query, (json.dumps(list(guids)),)).rowcount
 
-    def doubt(self) -> None:
-        """Have everything read again."""
-        self._db.execute("UPDATE mirror SET stamp = ''")
+    def empty(self) -> int:
+        self._state.save({"finished": None})
+        return self._db.execute("DELETE FROM mirror").rowcount
 
-    def empty(self) -> None:
-        self._db.execute("DELETE FROM mirror")
-        self.state.save(dict.fromkeys(self.state.load()))
+    def missed(self, role: Role, round_: int) -> Iterator[list[str]]:
+        """In groups, those that this pull has not come across."""
+        return self._groups("+role = ? AND round < ?", role, round_)
 
-    def missed(self, role: Role, round_: int) -> list[str]:
-        """Those that this pull has not come across."""
-        query = "SELECT guid FROM mirror WHERE role = ? AND round < ?"
-        return [guid for (guid,) in self._db.execute(query, (role, round_))]
-
-    def longest_unread(self, *, before: int, most: int, all_before: int) -> list[str]:
-        """Others' processes: the `most` oldest of those read before one time, and all read before another."""
-        rows = self._db.execute(
-            "SELECT guid, read FROM mirror WHERE role = ? AND NOT mine AND read < ? ORDER BY read",
-            (Role.PROCESS, before),
-        )
-        return [guid for number, (guid, read) in enumerate(rows) if number < most or read < all_before]
+    def longest_unread(self, *, before: int, most: int, all_before: int) -> Iterator[list[str]]:
+        """In groups, others' processes: all read before one time, and the `most` oldest of those before another."""
+        others = "role = 'process' AND NOT mine AND read < ?"
+        oldest = f"SELECT guid FROM mirror WHERE {others} ORDER BY read LIMIT ?"
+        yield [guid for (guid,) in self._db.execute(oldest, (before, most))]
+        yield from self._groups(f"+{others}", all_before)
 
     def copies(self, role: Role) -> Iterator[Copy]:
         """Those without a parent first, then parent by parent."""
         query = "SELECT guid, parent, key, stamp, facts, mine FROM mirror WHERE role = ? ORDER BY parent, key, guid"
         for guid, parent, key, stamp, facts, mine in self._db.execute(query, (role,)):
             yield Copy(guid, role, parent, key, stamp, json.loads(facts), bool(mine))
+
+    def _groups(self, condition: str, *values: object) -> Iterator[list[str]]:
+        """No cursor stays open, so the caller may write. A + before `role` keeps SQLite on the index of guids."""
+        query, last = f"SELECT guid FROM mirror WHERE {condition} AND guid > ? ORDER BY guid LIMIT {_GROUP}", ""
+        while guids := [guid for (guid,) in self._db.execute(query, (*values, last))]:
+            last = guids[-1]
+            yield guids

@@ -34,6 +34,10 @@ class Notebook:
         """Dataset, column and notes, sorted."""
         return self._read("true", "true")
 
+    def pulled(self) -> Iterator[tuple[str, str, Notes]]:
+        """Likewise, without what files declare."""
+        return self._read("true", "false")
+
     def terms(self) -> Iterator[Term]:
         for row in self._db.execute("SELECT * FROM term ORDER BY glossary, name, guid"):
             guid, glossary, glossary_guid, name, description, categories, details, updated = row

@@ -11,7 +11,13 @@ from atlas_bridge.model.graph import ColumnEdge, DatasetKind, Process, Run, dige
 from atlas_bridge.store.database import transaction
 from atlas_bridge.store.mirror import Mirror
 
-_TABLES = ("pulled_edge", "pulled_end", "pulled_process", "term_use", "term", "pulled")
+# Rows are replaced by the key of their family. Deleting from its first table empties the others.
+_FAMILIES = (
+    {"pulled": "guid"},
+    {"pulled_process": "guid", "pulled_end": "process", "pulled_edge": "process"},
+    {"term": "guid", "term_use": "term"},
+)
+_TABLES = [table for family in _FAMILIES for table in family]
 _IN_LINEAGE = "EXISTS (SELECT 1 FROM pulled_end WHERE dataset = pulled.dataset)"
 _TIDY = (
     # Others' lineage needs its ends, and others' columns their dataset, even if our graph should lose them.
@@ -19,7 +25,7 @@ _TIDY = (
         OR EXISTS (SELECT 1 FROM pulled_edge WHERE source_dataset = dataset AND source_column = column)
         OR EXISTS (SELECT 1 FROM pulled_edge WHERE target_dataset = dataset AND target_column = column))""",
     """UPDATE pulled SET ours = 0 WHERE ours AND column = ''
-        AND EXISTS (SELECT 1 FROM pulled part WHERE part.dataset = pulled.dataset AND part.column != '' AND NOT ours)""",
+        AND dataset IN (SELECT dataset FROM pulled WHERE column != '' AND NOT ours)""",
     # A folder that only holds others is no dataset.
     f"""DELETE FROM pulled WHERE kind = 'directory' AND NOT {_IN_LINEAGE}
         AND coalesce(description, owner) IS NULL AND tags = '[]' AND labels = '[]' AND business = '{{}}'
@@ -44,11 +50,11 @@ class Asset(NamedTuple):
 
 
 class Size(NamedTuple):
-    datasets: int
-    columns: int
-    processes: int
-    column_edges: int
-    terms: int
+    datasets: int = 0
+    columns: int = 0
+    processes: int = 0
+    column_edges: int = 0
+    terms: int = 0
 
 
 class Pulled:
@@ -58,17 +64,35 @@ class Pulled:
 
     @contextmanager
     def replacing(self) -> Iterator[None]:
-        """What is added inside takes the place of all that was there, at once."""
-        with transaction(self._db):
-            self._empty()
+        """What is added inside takes the place of all that was there, at once.
+
+        It goes to temporary tables that hide the real ones, so other writers wait only while the difference is copied.
+        """
+        db = self._db
+        db.execute("PRAGMA temp.cache_size = -32768")
+        db.execute("BEGIN")
+        with db:
+            query = "SELECT sql FROM main.sqlite_master WHERE tbl_name = ? AND sql NOT NULL AND type != 'trigger'"
+            for table in _TABLES:
+                for (definition,) in db.execute(f"{query} ORDER BY type DESC", (table,)).fetchall():
+                    db.execute(definition.replace("CREATE TABLE", "CREATE TEMP TABLE", 1))
             yield
             for statement in _TIDY:
-                self._db.execute(statement)
+                db.execute(statement)
+            self._compare()
+        try:
+            with transaction(db):
+                self._copy_difference()
+        finally:
+            for table in ("differs", *reversed(_TABLES)):
+                db.execute(f"DROP TABLE temp.{table}")
 
-    def drop(self) -> None:
+    def drop(self) -> int:
+        """Returns how many entities were mirrored."""
         with transaction(self._db):
-            self._empty()
-            self.mirror.empty()
+            for table in reversed(_TABLES):
+                self._db.execute(f"DELETE FROM {table}")
+            return self.mirror.empty()
 
     def add_asset(self, asset: Asset) -> None:
         """Without an origin in its notes, it gets a guid from its name."""
@@ -118,6 +142,24 @@ class Pulled:
         )
         return Size(*counts.fetchone())
 
-    def _empty(self) -> None:
-        for table in _TABLES:
-            self._db.execute(f"DELETE FROM {table}")
+    def _compare(self) -> None:
+        self._db.execute(
+            "CREATE TEMP TABLE differs (family INTEGER, key TEXT, PRIMARY KEY (family, key)) WITHOUT ROWID"
+        )
+        for number, family in enumerate(_FAMILIES):
+            for table, key in family.items():
+                for one, other in (("main", "temp"), ("temp", "main")):
+                    rows = f"SELECT * FROM {one}.{table} EXCEPT SELECT * FROM {other}.{table}"
+                    self._db.execute(f"INSERT OR IGNORE INTO differs SELECT {number}, {key} FROM ({rows})")
+
+    def _copy_difference(self) -> None:
+        for number, family in enumerate(_FAMILIES):
+            keys = f"(SELECT key FROM differs WHERE family = {number})"
+            self._db.execute(f"DELETE FROM main.{next(iter(family))} WHERE guid IN {keys}")
+            for table, key in family.items():
+                self._db.execute(f"INSERT INTO main.{table} SELECT * FROM temp.{table} WHERE {key} IN {keys}")
+        # A source may have found one of these meanwhile.
+        self._db.execute(
+            """DELETE FROM main.pulled_process
+               WHERE EXISTS (SELECT 1 FROM mirror WHERE mirror.guid = pulled_process.guid AND mine)"""
+        )

@@ -15,18 +15,19 @@ TERM = "AtlasGlossaryTerm"
 _PARENTS = {Role.COLUMN: ("table", "dataset", "view"), Role.PROCESS: ("query", "process")}
 _COLUMN_TYPE = re.compile(r"(?:\A|_)(?i:column)\Z|[a-z]Column\Z")
 _DIALECTS = {"hive": "hive", "impala": "hive", "spark": "spark", "trino": "trino"}  # by a type's first word
-_STATEMENT = re.compile(r"\s*(?:--|/\*|\(*(?:select|with|insert|create|alter|update|delete|merge|load|from)\s)", re.I)
+_STATEMENT = re.compile(  # "load orders" is a job's name, and has no literal to lose
+    r"\s*(?:--|/\*|\(*(?:select|with|insert|create|alter|update|delete|merge|load|from|copy|export|import)\s)", re.I
+)
 _TERM_TEXTS = ("abbreviation", "usage", "examples", "longDescription")
 _TERM_LINKS = ("synonyms", "antonyms", "seeAlso", "replacedBy")
 
 
 class Cleaner(NamedTuple):
-    """Takes secrets out of others' text. The first three are given a text and its dialect."""
+    """Takes secrets out of others' text. The first two are given SQL and its dialect."""
 
     statement: Callable[[str, str], str]
     expression: Callable[[str, str], str]
-    label: Callable[[str, str], str]  # keeps all but credentials
-    address: Callable[[str], str]
+    address: Callable[[str], str]  # or any other name; it may leave nothing
     version: str  # when it changes, processes are read again
 
 
@@ -70,7 +71,7 @@ class Copier:
         return {
             "types": list(self._ancestries.get(entity["typeName"], [entity["typeName"]])),
             "bridge": is_ours(entity),
-            "qualified_name": address(_text(attributes, "qualifiedName") or entity["guid"]),
+            "qualified_name": address(_text(attributes, "qualifiedName") or "") or entity["guid"],
             "name": address(_text(attributes, "topic", "name") or ""),
             "kind": _text(attributes, "tableType", "table_type", "type", "kind"),
             "is_file": attributes.get("isFile") is True,
@@ -91,7 +92,7 @@ class Copier:
         name = _text(attributes, "name") or entity["typeName"]
         if not process_key(entity):  # the Hive hook, for one, names a process by its statement
             is_sql = _STATEMENT.match(name) or name.lower() == (text or "").lower()
-            name = clean.statement(name, dialect) if is_sql else clean.label(name, dialect)
+            name = clean.statement(name, dialect) if is_sql else clean.address(name)
         started, ended = _number(attributes, "startTime", "queryCreateTime", LAST_RUN), _number(attributes, "endTime")
         return {
             "type": entity["typeName"],

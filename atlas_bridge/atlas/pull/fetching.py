@@ -1,10 +1,10 @@
 """The two ways of reading: listing a type by search, which may trail and skip, and reading by guid, which is exact."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from atlas_bridge.atlas.client import AtlasClient, Json
 from atlas_bridge.atlas.errors import Forbidden, Refused
+from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.problems import Problem, Problems
 
 PAGE = 1000
@@ -13,11 +13,6 @@ _HIDDEN = "-1"  # the guid of a hit that the user may not read
 _NO_ENTITY = "ATLAS-404-00-005"
 _MOST_REFUSALS = 20  # with more, the fault is the server's and not an entity's
 _KEPT = "What an earlier pull brought of it is kept."
-
-
-class Page(NamedTuple):
-    hits: list[Json]
-    since: int  # a listing from this creation time on has all the rest
 
 
 class Fetcher:
@@ -29,20 +24,22 @@ class Fetcher:
     def ancestries(self) -> dict[str, list[str]]:
         """Each entity type, followed by its supertypes, nearest first."""
         reply = self._client.call("GET", "/v2/types/typedefs", params={"type": "entity"})
-        parents = {found["name"]: found.get("superTypes") or [] for found in reply.get("entityDefs") or ()}
+        if not isinstance(reply, dict) or not reply.get("entityDefs"):
+            raise self._client.not_atlas("it lists no entity types")
+        parents = {found["name"]: found.get("superTypes") or [] for found in reply["entityDefs"]}
         ancestries = {name: [name] for name in parents}
         for ancestry in ancestries.values():
             for name in ancestry:
                 ancestry += [parent for parent in parents.get(name, ()) if parent not in ancestry]
         return ancestries
 
-    def pages(self, type_name: str, since: int) -> Iterator[Page]:
+    def pages(self, type_name: str) -> Iterator[list[Json]]:
         """The active entities, oldest first. Some come twice.
 
         Each page starts at the creation time where the last one ended. So no limit on a search's results applies,
         and deletions meanwhile shift nothing. Only entities of one and the same millisecond need an offset.
         """
-        offset = 0
+        since = offset = 0
         while True:
             query = {
                 "typeName": type_name,
@@ -55,16 +52,23 @@ class Fetcher:
                 "limit": PAGE,
                 "offset": offset,
             }
-            found = self._client.call("POST", "/v2/search/basic", query).get("entities") or []
+            reply = self._client.call("POST", "/v2/search/basic", query)
+            found = reply.get("entities") or []
             hits = [hit for hit in found if hit["guid"] != _HIDDEN]
             if len(hits) < len(found):
                 message = "This user may not read some entities, so they are missing. Grant it `entity-read` on all."
                 self._problems.add(Problem("pull-forbidden", message, type_name))
-            newest = max((hit["attributes"][CREATED] for hit in hits), default=since)
-            since, offset = newest, 0 if newest > since else offset + PAGE
-            yield Page(hits, since)
-            if len(found) < PAGE:
+            yield hits
+            # A server whose `atlas.search.maxlimit` is lower takes its default limit, and says so only here.
+            if len(found) < ((reply.get("searchParameters") or {}).get("limit") or 1):
                 return
+            times = [since, *(hit["attributes"].get(CREATED) for hit in hits)]
+            if not all(type(time) is int for time in times) or times != sorted(times):
+                raise BridgeError(
+                    f"Atlas at {self._client.server} did not list {type_name} in the order of creation, so entities "
+                    "would be missed. Its search index may need to be rebuilt."
+                )
+            since, offset = times[-1], 0 if times[-1] > since else offset + len(found)
 
     def read(self, guids: Sequence[str], *, whole: bool) -> Iterator[tuple[str, Json | None]]:
         """Each entity, or None where Atlas says that it is deleted or purged. One that it will not show is left out."""

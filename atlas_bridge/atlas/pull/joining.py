@@ -20,14 +20,15 @@ _NO_DATA = frozenset(
 
 
 def join(pulled: Pulled, names: Names, published: Collection[str]) -> None:
-    with pulled.replacing():
-        _assets(pulled, names, published)
-        _processes(pulled, published)
-        for copy in pulled.mirror.copies(Role.TERM):
-            facts = copy.facts
-            glossary, glossary_guid = facts["glossary"]
-            said = facts["name"], facts["description"], tuple(facts["categories"]), facts["details"], facts["updated"]
-            pulled.add_term(Term(copy.guid, glossary, glossary_guid, *said, tuple(pulled.places(facts["assigned"]))))
+    """To be called inside `pulled.replacing()`."""
+    _assets(pulled, names, published)
+    _processes(pulled, published)
+    for copy in pulled.mirror.copies(Role.TERM):
+        facts = copy.facts
+        glossary, glossary_guid = facts["glossary"]
+        details = facts["details"] | {"entities": len(facts["assigned"])}  # databases and processes too
+        said = facts["name"], facts["description"], tuple(facts["categories"]), details, facts["updated"]
+        pulled.add_term(Term(copy.guid, glossary, glossary_guid, *said, tuple(pulled.places(facts["assigned"]))))
 
 
 def _assets(pulled: Pulled, names: Names, published: Collection[str]) -> None:

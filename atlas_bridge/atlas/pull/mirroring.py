@@ -1,4 +1,4 @@
-"""Bringing the store's mirror up to date. Every step is committed, so a pull that is cut off goes on from there."""
+"""Bringing the store's mirror up to date. Every step is committed, so what a cut-off pull read is not read again."""
 
 import time
 from collections import defaultdict
@@ -27,49 +27,34 @@ class Changes:
     new: int = 0
     changed: int = 0
     withdrawn: int = 0
-    resumed: bool = False
 
 
 class Mirroring:
-    def __init__(
-        self,
-        client: AtlasClient,
-        mirror: Mirror,
-        published: Collection[str],
-        clean: Cleaner,
-        problems: Problems,
-        progress: Progress,
-    ) -> None:
-        """`published` has the guids of what this store sent to Atlas."""
-        self._url = client.url
+    _mirror: Mirror
+    _published: Collection[str]
+    _round: int
+
+    def __init__(self, client: AtlasClient, clean: Cleaner, problems: Problems, progress: Progress) -> None:
         self._fetcher = Fetcher(client, problems)
         self._copier = Copier(self._fetcher.ancestries(), clean)
-        self._mirror = mirror
-        self._published = published
         self._progress = progress
-        self._round = self._listed = 0
+        self._listed = 0
         self.changes = Changes()
 
-    def run(self, *, refresh: bool) -> None:
-        mirror, state = self._mirror, self._mirror.state.load()
-        self.changes.resumed = "step" in state and state["atlas"] == self._url and not refresh
-        if not self.changes.resumed:
-            if refresh:
-                mirror.doubt()
-            # A round is named by its start, which is later than any earlier read even if the clock was set back.
-            start = max(int(time.time() * 1000), int(state.get("round", 0)) + 1)
-            state = {"atlas": self._url, "round": str(start), "step": "0", "since": "0"}
-            mirror.state.save(state)
-        self._round, step = int(state["round"]), int(state["step"])
-        for number, type_name in list(enumerate(_LISTED))[step:]:
-            for hits, since in self._fetcher.pages(type_name, int(state["since"]) if number == step else 0):
-                mirror.found(self._take(hits), self._round, {"since": str(since)})
-            mirror.state.save({"step": str(number + 1), "since": "0"})
+    def run(self, mirror: Mirror, published: Collection[str], *, refresh: bool) -> int:
+        """Returns when it began. `published` has the guids of what this store sent to Atlas."""
+        self._mirror, self._published = mirror, published
+        self._round = mirror.begin(int(time.time() * 1000), doubting=refresh)
+        for type_name in _LISTED:
+            for hits in self._fetcher.pages(type_name):
+                mirror.found(self._take(hits), self._round)
         for role in Role:  # search proves nothing: only Atlas's answer about the very entity withdraws it
-            self._read(role, mirror.missed(role, self._round))
+            for guids in mirror.missed(role, self._round):
+                self._read(role, guids)
         overdue = self._round - _RECHECK_WITHIN
-        self._read(Role.PROCESS, mirror.longest_unread(before=self._round, most=RECHECKED, all_before=overdue))
-        mirror.state.save({"step": None, "since": None})
+        for guids in mirror.longest_unread(before=self._round, most=RECHECKED, all_before=overdue):
+            self._read(Role.PROCESS, guids)
+        return self._round
 
     def _take(self, hits: list[Json]) -> list[str]:
         """Reads those that changed, and returns the guids of all."""
@@ -118,6 +103,7 @@ class Mirroring:
                     copies.append(copy._replace(mine=guid in self._published))
                     needed.update((reference["guid"], reference) for reference in references)
             self._save(copies)
+            self._progress("Pulling", self._listed, None)
             self.changes.withdrawn += self._mirror.remove(gone)
         if unknown := needed.keys() - self._mirror.stamps(needed):  # search may not have them yet
             self._follow(needed[guid] for guid in sorted(unknown))

@@ -1,7 +1,9 @@
 """Graph names for Atlas's entities: the way back of atlas/datasets.py, and for what only other hooks write."""
 
+import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from fnmatch import fnmatchcase
 
 from atlas_bridge.atlas.client import Json
 from atlas_bridge.atlas.datasets import map_dataset
@@ -18,6 +20,10 @@ from atlas_bridge.store.graph import Graph
 _FOLDERS = frozenset({"aws_s3_v2_directory", "aws_s3_v2_bucket", "aws_s3_pseudo_dir", "aws_s3_bucket"})
 _OBJECTS = frozenset({"aws_s3_v2_object", "aws_s3_object"})
 _TABLES = ("_table", "_view")
+_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_KINDS = {kind.value: kind for kind in FREELY_NAMED - {DatasetKind.OTHER}} | dict.fromkeys(
+    ("workbook", "worksheet", "liveboard", "dossier", "chart", "look", "tile", "visualization"), DatasetKind.DASHBOARD
+)
 
 Named = tuple[str, DatasetKind]
 
@@ -29,8 +35,10 @@ class Names:
         settings: AtlasSettings,
         naming: Naming,
         connections: Mapping[str, Connection],
+        dashboard_types: Sequence[str],
         problems: Problems,
     ) -> None:
+        self._dashboard_types = [pattern.lower() for pattern in dashboard_types]
         self._graph = graph
         self._settings = settings
         self._naming = naming
@@ -57,6 +65,8 @@ class Names:
                 return found, self.ours[found]
         if "bridge_dataset" in types:
             return name, DatasetKind(facts["kind"]) if facts["kind"] in FREELY_NAMED else _stand_in_kind(name)
+        if shown := self._kind_by_type(types):
+            return f"{types[0]}:{name}", shown  # two types may use one qualified name for two things
         path, at, namespace = name.rpartition("@")
         if not at or "/" in namespace:
             path, namespace = name, ""
@@ -67,9 +77,7 @@ class Names:
         if path and namespace and any(type_name.lower().endswith(_TABLES) for type_name in types):
             is_view = "view" in (facts["kind"] or types[0].rpartition("_")[2]).lower()
             return self._table(path, namespace, facts), DatasetKind.VIEW if is_view else DatasetKind.TABLE
-        # Two types may use one qualified name for two things.
-        word = types[0].lower().rpartition("_")[2]
-        return f"{types[0]}:{name}", DatasetKind(word) if word in FREELY_NAMED else DatasetKind.OTHER
+        return f"{types[0]}:{name}", DatasetKind.OTHER
 
     def columns(self, dataset: str, owner: str) -> Callable[[Json], tuple[str, bool]]:
         """Gives the name of a column of the entity named `owner`, and whether our graph has that column."""
@@ -90,6 +98,13 @@ class Names:
             return name, name in ours
 
         return named
+
+    def _kind_by_type(self, types: Sequence[str]) -> DatasetKind | None:
+        """By the last word of the nearest type that has a telling one, or by the setting."""
+        words = (word.lower() for name in types for word in _WORDS.findall(name)[-1:])
+        kind = next((_KINDS[word] for word in words if word in _KINDS), None)
+        is_set = any(fnmatchcase(name.lower(), pattern) for name in types for pattern in self._dashboard_types)
+        return DatasetKind.DASHBOARD if is_set and kind is not DatasetKind.REPORT else kind
 
     def _path(self, url: str, facts: Json) -> Named:
         types = facts["types"]
@@ -125,7 +140,7 @@ class Names:
         if namespace not in self._reported:
             self._reported.add(namespace)
             message = (
-                f"No connection has `hive: {namespace}`, so the Hive tables of that namespace end in @hive-{namespace}. "
+                f"No connection has `hive: {namespace}`, so that namespace's Hive tables end in @hive-{namespace}. "
                 f"If they are the tables of the connection {namespace}, give it that setting."
             )
             self._problems.add(Problem("unknown-namespace", message))

@@ -16,6 +16,7 @@ from atlas_bridge.sources.declared import table
 from atlas_bridge.sources.declared.checking import Checker
 from atlas_bridge.sources.declared.graph import read_graph
 from atlas_bridge.sources.declared.nodes import Malformed, Node, parse
+from atlas_bridge.sources.declared.pulled import without_pulled
 from atlas_bridge.sources.locations import Files
 from atlas_bridge.sources.unwrap import Document, Unreadable, documents
 
@@ -36,7 +37,8 @@ class DeclaredSource:
         root = self._tree(files, check)
         if root is None:
             check.finish()
-        self._records = read_graph(root or Node(None, 1), check, naming, connections)
+        own, self._pulled = without_pulled(root or Node(None, 1), check)
+        self._records = read_graph(own, check, naming, connections)
         self._declared = next(record for record in self._records if isinstance(record, Declaration))
 
     def batches(self, work: Work) -> Iterator[list[Record]]:
@@ -44,6 +46,8 @@ class DeclaredSource:
         report.unit, report.files_read = "process", 1
         report.statements = report.with_lineage = len(self._declared.processes)
         report.described = len(self._declared.datasets)
+        if self._pulled:
+            report.left_out["pulled from Atlas"] = self._pulled
         yield self._records
 
     def check(self) -> str:
