@@ -63,8 +63,8 @@ class Needs:
         writes = [write for write in self._spread.writes(at.dataset) if write.kind != ProcessKind.LINK]
         if at.column is not None:
             used = [write for write in writes if any(use.column == at.column for use in write.uses)]
-            others = [*self._spread.onward(at), *self._spread.gaps(at)]
-            writes = used + [other.write for other in others if other.write.kind != ProcessKind.LINK]
+            others = [carry.write for carry in self._spread.onward(at)] + [gap.write for gap in self._spread.gaps(at)]
+            writes = used + [write for write in others if write.kind != ProcessKind.LINK]
         return sorted({write.target for write in writes} - {at.dataset})
 
     def blind_readers(self, dataset: str) -> list[Read]:

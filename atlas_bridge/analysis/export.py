@@ -1,24 +1,57 @@
-"""The whole graph as plain, sorted data."""
+"""The whole catalogue as plain, sorted data. What was pulled is marked, and `publish` leaves that out."""
 
 from collections.abc import Mapping
+from itertools import groupby
 from typing import Any
 
+from atlas_bridge.model.catalogue import Notes
 from atlas_bridge.model.declared import Annotation
-from atlas_bridge.model.graph import Dataset, Process
-from atlas_bridge.store.graph import Graph
+from atlas_bridge.model.graph import Dataset, Process, ProcessKind
+from atlas_bridge.store import Store
 
 VERSION = 1
 
 
-def export(graph: Graph) -> dict[str, Any]:
-    processes = sorted(graph.processes(), key=lambda process: (process.outputs, process.inputs, process.key))
-    said = graph.annotations()
+def export(store: Store) -> dict[str, Any]:
+    processes = sorted(store.catalogue.processes(), key=lambda process: (process.outputs, process.inputs, process.key))
+    said = store.graph.annotations()
+    datasets = {dataset.name: _dataset(dataset, said.datasets) for dataset in store.graph.datasets()}
+    _add_pulled(store, datasets)
     return {
         "version": VERSION,
         "exact_names": True,  # so `publish` neither folds nor respells them
-        "datasets": [_dataset(dataset, said.datasets) for dataset in graph.datasets()],
+        "datasets": [datasets[name] for name in sorted(datasets)],
         "processes": [_process(process) | _said(said.processes.get(process.key)) for process in processes],
     }
+
+
+def _add_pulled(store: Store, datasets: dict[str, dict[str, Any]]) -> None:
+    terms = {term.guid: f"{term.name}@{term.glossary}" for term in store.catalogue.notes.terms()}
+    for name, rows in groupby(store.catalogue.notes.pulled(), lambda row: row[0]):
+        whole = store.catalogue.dataset(name)
+        if whole is None:  # it has left our graph since the pull
+            continue
+        entry = datasets.setdefault(name, {"name": name, "kind": whole.kind.value, "columns": [], "pulled": True})
+        ours = {column["name"] for column in entry["columns"]}
+        entry["columns"] += [
+            {"name": column, "type": type_, "pulled": True} for column, type_ in whole.columns if column not in ours
+        ]
+        entries = {column["name"]: column for column in entry["columns"]} | {"": entry}
+        for _, column, notes in rows:
+            if column in entries and (written := _in_atlas(notes, terms)):
+                entries[column]["atlas"] = written
+
+
+def _in_atlas(notes: Notes, terms: Mapping[str, str]) -> dict[str, Any]:
+    written = {
+        "description": notes.description,
+        "owner": notes.owner,
+        "tags": [tag._asdict() for tag in notes.tags],
+        "labels": list(notes.labels),
+        "business_metadata": dict(notes.business),
+        "terms": sorted(terms[guid] for guid in notes.terms),
+    }
+    return {key: value for key, value in written.items() if value}
 
 
 def _said(annotation: Annotation | None) -> dict[str, Any]:
@@ -56,6 +89,7 @@ def _process(process: Process) -> dict[str, Any]:
         "columns": [edge.to_dict() for edge in process.edges],
         "runs": process.runs,
         **_job(process),
+        **({"pulled": True} if process.kind is ProcessKind.PULLED else {}),
     }
 
 

@@ -19,7 +19,13 @@ if TYPE_CHECKING:
 MERMAID_EDGES, MERMAID_CHARACTERS = 500, 50_000  # what it draws unless told otherwise
 _LONGEST_LABEL = 300
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-_MERMAID_SIGN = re.compile(r"[^A-Za-z0-9 ,./\u00a1-\U0010ffff]|(?<=www)\.|[\ufb02\u00b0\u00b6\u00df]")
+_MERMAID_SIGN = re.compile(
+    r"""[^-_@A-Za-z0-9 ,./\u00a1-\U0010ffff]
+    | (?<![A-Za-z0-9])[-_@] | [-_@](?![A-Za-z0-9]) | @(?=.*\.)  # within a word these are safe, but for an address
+    | (?<=www)\. | \.(?=\s|$) | (?<=direction)\s  # a link, a list, and a keyword that is seen even in quotes
+    | [\ufb02\u00b0\u00b6\u00df]  # its own stand-ins for an entity""",
+    re.VERBOSE,
+)
 _KEYS = {"node": ("dataset", "column", "kind", "owner", "tags"), "edge": ("kinds", "processes")}
 _DOT_SHAPES = {"table": "box", "view": "box, style=rounded", "directory": "folder", "file": "note", "topic": "cds"}
 _MERMAID_SHAPES = {"table": "[{}]", "view": "({})", "directory": "[({})]", "file": "[({})]", "topic": ">{}]"}

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from atlas_bridge.analysis.lookup import Subject, find
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.store import Store
-from atlas_bridge.store.graph import Graph
+from atlas_bridge.store.catalogue import Catalogue
 
 
 class Hop(NamedTuple):
@@ -43,33 +43,34 @@ class Lineage:
 def lineage(store: Store, name: str, *, up: bool, down: bool, depth: int | None) -> Lineage:
     if depth is not None and depth < 1:
         raise BridgeError("The depth must be 1 or more. Leave it out for no limit.")
-    subject, graph = find(store.catalogue, name), store.graph
+    catalogue = store.catalogue
+    subject = find(catalogue, name)
     return Lineage(
         subject,
-        tuple(_walk(graph, subject, depth, upstream=True)) if up else (),
-        tuple(_walk(graph, subject, depth, upstream=False)) if down else (),
+        tuple(_walk(catalogue, subject, depth, upstream=True)) if up else (),
+        tuple(_walk(catalogue, subject, depth, upstream=False)) if down else (),
     )
 
 
-def _walk(graph: Graph, start: Subject, depth: int | None, *, upstream: bool) -> Iterator[Hop]:
+def _walk(catalogue: Catalogue, start: Subject, depth: int | None, *, upstream: bool) -> Iterator[Hop]:
     reached = {start}
     queue = deque([(start, 1)])
     while queue:
         near, distance = queue.popleft()
-        for far, process, kind in sorted(set(_neighbours(graph, near, upstream)), key=str):
+        for far, process, kind in sorted(set(_neighbours(catalogue, near, upstream)), key=str):
             yield Hop(near, far, distance, process, kind)
             if far not in reached and distance != depth:
                 reached.add(far)
                 queue.append((far, distance + 1))
 
 
-def _neighbours(graph: Graph, near: Subject, upstream: bool) -> Iterator[tuple[Subject, str, str | None]]:
+def _neighbours(catalogue: Catalogue, near: Subject, upstream: bool) -> Iterator[tuple[Subject, str, str | None]]:
     if near.column is None:
-        for process in graph.processes_at(near.dataset, writing=upstream):
+        for process in catalogue.processes_at(near.dataset, writing=upstream):
             for dataset in process.inputs if upstream else process.outputs:
                 yield Subject(dataset), process.name, None
         return
-    for edge, name in graph.edges_at(near.dataset, near.column, incoming=upstream):
+    for edge, name in catalogue.edges_at(near.dataset, near.column, incoming=upstream):
         if upstream:
             yield Subject(edge.source_dataset, edge.source_column), name, edge.kind.value
         elif edge.target_dataset and edge.target_column:

@@ -38,6 +38,12 @@ def find(catalogue: Catalogue, name: str) -> Subject:
     if name.isascii():  # most of a large catalogue need not be looked at
         if catalogue.dataset(name):
             return Subject(name)
+        for owner, column in _as_column(name):
+            is_whole = name == f"{owner}#{column}" if is_path(owner) else "." in owner.rpartition("@")[0]
+            if is_whole and column in columns_of(owner):
+                return Subject(owner, column)
+        if found := _datasets(catalogue.names_with(_telling_part(name)), name):
+            return find_among(found, columns_of, name)
         part = min(map(_telling_part, [name, *(owner for owner, _ in _as_column(name))]), key=len)
         with suppress(Unknown):
             return find_among(catalogue.names_with(part), columns_of, name)

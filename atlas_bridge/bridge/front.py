@@ -16,6 +16,8 @@ from atlas_bridge.model.reports import Progress
 from atlas_bridge.store import Store
 
 if TYPE_CHECKING:
+    from datetime import datetime
+
     import networkx
 
     from atlas_bridge.bridge.jobs import Columns, Job, Names
@@ -377,6 +379,42 @@ class Bridge:
         if connection or dialect or database or schema or tables or days:
             raise BridgeError("--connection, --dialect, --database, --schema, --tables and --days go with --sql.")
         return verifying.verify(self._workspace, rules, strict=strict, dry_run=dry_run)
+
+    def lakehouse_export(
+        self,
+        location: PathLike | None = None,
+        *,
+        format: str | None = None,
+        catalog: str | None = None,
+        region: str | None = None,
+        endpoint: str | None = None,
+        profile: str | None = None,
+        role_arn: str | None = None,
+        dry_run: bool = False,
+    ) -> dict[str, Any]:
+        """Write the lakehouse's tables that have changed, and tell which. An export that fails raises BridgeError."""
+        from atlas_bridge.bridge.lakehouse import Lakehouse
+
+        flags = {"region": region, "endpoint": endpoint, "profile": profile, "role_arn": role_arn}
+        return Lakehouse(self._workspace, location, format, catalog, flags).export_by_hand(dry_run=dry_run)
+
+    def lakehouse_query(
+        self,
+        sql: str,
+        *,
+        as_of: "str | datetime | None" = None,
+        location: PathLike | None = None,
+        catalog: str | None = None,
+        region: str | None = None,
+        endpoint: str | None = None,
+        profile: str | None = None,
+        role_arn: str | None = None,
+    ) -> dict[str, Any]:
+        """The `columns` and `rows` of a SELECT on the newest export, or on the one that was newest at a time."""
+        from atlas_bridge.bridge.lakehouse import Lakehouse
+
+        flags = {"region": region, "endpoint": endpoint, "profile": profile, "role_arn": role_arn}
+        return Lakehouse(self._workspace, location, None, catalog, flags).query(sql, as_of).to_dict()
 
     def check(self) -> list[dict[str, Any]]:
         """Test the store, each source and Atlas, changing nothing. Each result has `name`, `ok` and `message`."""

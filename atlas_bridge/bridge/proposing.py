@@ -53,7 +53,7 @@ def proposal_of(sql: Sql, workspace: Workspace, store: Store) -> Proposal:
     problems: list[Problem] = []
     entries = [entry for path in _paths(sql.files) for entry in _entries(path, dialect, problems)]
     if not entries:
-        raise BridgeError(f"There is no SQL statement in {', '.join(map(os.fspath, sql.files))}.")
+        raise BridgeError(f"There is no SQL statement in {', '.join(map(str, sql.files))}.")
     existing = {*store.catalogue.names(), *store.activity.read_names()} - store.derivations.vanished()
     tables = {table for table in existing if table.endswith(f"@{name}") and not is_path(table)}
     text = "\n".join(entry.sql for entry in entries).lower()
@@ -87,7 +87,7 @@ def _connection(given: str | None, known: list[str]) -> str:
 def _paths(given: Sequence[PathLike]) -> list[str]:
     """A folder's files go by their names, with V2 before V10."""
     paths = []
-    for path in map(os.fspath, given):
+    for path in (os.fspath(one) for one in given):
         found = (str(file) for file in Path(path).rglob("*") if SQL_NAME.search(file.name) and file.is_file())
         paths += sorted(found, key=_natural) if os.path.isdir(path) else [path]
     return list(dict.fromkeys(paths))

@@ -11,6 +11,7 @@ from atlas_bridge.atlas.client import AtlasClient
 from atlas_bridge.atlas.removal import Removal
 from atlas_bridge.bridge import pending
 from atlas_bridge.bridge.findings import PUBLISH_FAILED
+from atlas_bridge.bridge.naming_guard import require_same_names
 from atlas_bridge.bridge.removals import Removals
 from atlas_bridge.bridge.report import Report
 from atlas_bridge.bridge.workspace import Workspace
@@ -121,6 +122,8 @@ def _stepped(
         Store.require(workspace.store)
     with Store.open(workspace.store, mode) as store:
         pending.take_in(workspace.store, store, found.problems, dry_run=mode == "scratch")
+        if atlas:
+            require_same_names(store, workspace.config, atlas)
         store.retirement.settle(workspace.config.settings.retirement.limits)
         found.before = store.graph.size()
         step(store, found, agreed)

@@ -53,7 +53,7 @@ class Surroundings:
 
     def connections(self, reader: str) -> dict[str, Connection]:
         """As a system of the dialect `reader` sees them. It is the dialect of those that name none."""
-        return {name: _connection(name, section, reader) for name, section in self._sections.items()}
+        return {name: spelled_connection(name, section, reader) for name, section in self._sections.items()}
 
     def naming(self, problems: Problems) -> Naming:
         return Naming(cache(self.connections), self.settings.path_patterns, problems.add)
@@ -86,7 +86,7 @@ class Surroundings:
                 yield Declared(name, table.columns, table.kind, partitions, None, table.complete, table.ordered)
 
 
-def _connection(name: str, section: ConnectionSection, reader: str) -> Connection:
+def spelled_connection(name: str, section: ConnectionSection, reader: str) -> Connection:
     dialect = section.dialect or reader
     database, schema = (spell_reported(text, dialect) if text else None for text in (section.database, section.schema_))
     return Connection(

@@ -25,4 +25,7 @@ class Task(NamedTuple):
     runner: str  # a Runner, as "module:function", so that it is imported only when it runs
 
 
-TASKS: dict[str, Task] = {}
+TASKS: dict[str, Task] = {
+    "pull": Task(lambda settings: settings.pull, "atlas_bridge.bridge.pulling:scheduled"),
+    "lakehouse": Task(lambda settings: settings.lakehouse, "atlas_bridge.bridge.lakehouse:scheduled"),
+}

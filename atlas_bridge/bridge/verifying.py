@@ -104,7 +104,7 @@ def _rehearse(proposal: Proposal, now: Scene) -> Scene:
     store.derivations.forget_definitions(proposal.rebuilt)
     store.writer("proposed SQL").write([*records, *dropped])
     lost = {Subject(*loss[:2]) for loss in proposal.losses if loss.column}
-    return Scene(store, now.sensitivity, now.tags, lost)
+    return Scene(store, now.sensitivity, now.tags, lost, now)
 
 
 def _result(verdict: Verdict, before: Verdict | None = None, proposal: Proposal | None = None) -> Data:
@@ -122,8 +122,8 @@ def _result(verdict: Verdict, before: Verdict | None = None, proposal: Proposal 
         more = {"fixed": [_violation(one) for one in before.violations if one.facts.isdisjoint(left)]}
         errors = [error for error in errors if error in before.errors]  # to drop the last match is no misspelling
     status = "failed" if any(data.get("new", True) for data in found) else "error" if errors else "passed"
-    summary = summary if status == "passed" and not found else None
-    return result | {"status": status, "summary": summary, "errors": errors, "violations": found} | more
+    holds = summary if status == "passed" and not found else None
+    return result | {"status": status, "summary": holds, "errors": errors, "violations": found} | more
 
 
 def _violation(violation: Violation) -> Data:

@@ -95,8 +95,11 @@ class Workspace:
         self, dry_run: bool, findings: Findings | None = None, *, publish: bool = True
     ) -> Iterator[tuple[Store, Findings]]:
         """The store for sources to add to. It is tidied and published afterwards."""
+        from atlas_bridge.bridge import naming_guard
+
         atlas, findings = self.atlas(), findings or Findings(dry_run)
         with Store.open(self.store, "scratch" if dry_run else "share") as store:
+            naming_guard.notice(store, self.config, None)
             pending.take_in(self.store, store, findings.problems, dry_run=dry_run)
             yield store, findings
             findings.retired += store.retirement.settle(self.config.settings.retirement.limits)
@@ -109,6 +112,8 @@ class Workspace:
                 except StoreBusy as error:
                     advice = "What was read is stored, and the next publish sends it."
                     findings.problems.add(Problem(PUBLISH_BUSY, f"{error} {advice}"))
+                except naming_guard.NamesChanged as error:
+                    findings.problems.add(Problem("names-changed", str(error), error=True))
                 except BridgeError as error:
                     message = str(error) if dry_run else f"{error} `atlas-bridge publish` then sends what is waiting."
                     findings.problems.add(Problem(PUBLISH_FAILED, message, error=True))
@@ -154,6 +159,7 @@ class Workspace:
     ) -> None:
         from atlas_bridge.atlas.publisher import publish
         from atlas_bridge.bridge.behind import behind
+        from atlas_bridge.bridge.naming_guard import require_same_names
 
         def progress(stage: str, done: int, total: int | None) -> None:
             stopping.check()
@@ -162,6 +168,7 @@ class Workspace:
         findings.atlas = atlas.url
         with store.hold(_PUBLISHING), recorded(store, "task", PUBLISH, findings.problems, self.tell) as entry:
             try:
+                require_same_names(store, self.config, atlas)
                 findings.published = sent = publish(
                     store,
                     atlas,

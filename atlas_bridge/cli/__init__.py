@@ -5,6 +5,7 @@ import click
 from atlas_bridge.cli import (
     asking,
     exporting,
+    lakehouse,
     mining,
     publishing,
     pulling,
@@ -58,5 +59,6 @@ for _command in (
     reporting.report,
     verifying.verify,
     exporting.export,
+    lakehouse.lakehouse,
 ):
     main.add_command(_command)

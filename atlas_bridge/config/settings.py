@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from atlas_bridge.config.atlas import AtlasSection
+from atlas_bridge.config.lakehouse import LakehouseSection
 from atlas_bridge.config.retirement import RetirementSection
 from atlas_bridge.config.rules import RuleSection, SensitiveSection
 from atlas_bridge.config.schedule import Scheduled
@@ -211,6 +212,7 @@ class Settings(Section):
     pull: Scheduled = Scheduled()
     """When `run --watch` [pulls](pull.md) from Atlas. Never, unless set."""
     retirement: RetirementSection = RetirementSection()
+    lakehouse: LakehouseSection = LakehouseSection()
     watch: WatchSection = WatchSection()
     aws: AwsSection = AwsSection()
     connections: dict[Name, ConnectionSection] = Field(default_factory=dict)

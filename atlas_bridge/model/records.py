@@ -6,7 +6,7 @@ from hashlib import blake2b
 from typing import NamedTuple, Protocol
 
 from atlas_bridge.model.declared import Declaration
-from atlas_bridge.model.graph import ColumnEdge, Dataset, ProcessKind, Run
+from atlas_bridge.model.graph import ColumnEdge, Dataset, ProcessKind, Run, digest
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,6 +164,11 @@ class Checkpoint(Protocol):
 def record_key(text: str) -> int:
     """The key of a record, from text that tells it from all others. Keys are stored, so this never changes."""
     return int.from_bytes(blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest(), signed=True)
+
+
+def view_key(outputs: Sequence[str], inputs: Sequence[str], edges: Sequence[ColumnEdge]) -> int:
+    """The key of the one run of a view that a Spark plan showed."""
+    return record_key(f"spark view {digest(outputs, inputs, edges)}")
 
 
 def storable(name: str) -> str:

@@ -38,6 +38,10 @@ AWS_ERRORS = (exceptions.BotoCoreError, exceptions.ClientError, ResponseParserEr
 
 
 def client(service: Any, settings: AwsSettings) -> Any:
+    return session_and_client(service, settings)[1]
+
+
+def session_and_client(service: Any, settings: AwsSettings) -> tuple[boto3.Session, Any]:
     if "@" in (settings.endpoint or ""):
         raise BridgeError("Leave the login out of the AWS endpoint. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.")
     config = Config(connect_timeout=10, read_timeout=60, retries={"mode": "standard", "max_attempts": 3})
@@ -46,7 +50,7 @@ def client(service: Any, settings: AwsSettings) -> Any:
         try:
             if settings.role_arn:
                 session = _assume_role(session, settings, config)
-            return session.client(service, endpoint_url=settings.endpoint, config=config)
+            return session, session.client(service, endpoint_url=settings.endpoint, config=config)
         except exceptions.InvalidRegionError:
             raise BridgeError("The AWS region is not a region's name. Write it like eu-west-1.") from None
         except ValueError:

@@ -11,6 +11,10 @@ class State:
         self._db = db
         self._scope = scope
 
+    @property
+    def scope(self) -> str:
+        return self._scope
+
     def beside(self, topic: str) -> "State":
         """More of the same keeper's texts, which are loaded apart."""
         return State(self._db, f"{self._scope} {topic}")

@@ -16,6 +16,7 @@ from atlas_bridge.store.checks import Checks
 from atlas_bridge.store.derivations import Derivations
 from atlas_bridge.store.forgetting import Forgetting
 from atlas_bridge.store.graph import Graph
+from atlas_bridge.store.inventory import Inventory
 from atlas_bridge.store.leaving import Departures
 from atlas_bridge.store.ledgers import ledger
 from atlas_bridge.store.locks import Locks, Waiting
@@ -23,6 +24,7 @@ from atlas_bridge.store.overview import Overview
 from atlas_bridge.store.own_runs import OwnRuns
 from atlas_bridge.store.pruning import Pruning
 from atlas_bridge.store.pulled import Pulled
+from atlas_bridge.store.renames import Renames
 from atlas_bridge.store.retirement import Retirement
 from atlas_bridge.store.schemas import Schemas
 from atlas_bridge.store.state import State
@@ -50,10 +52,12 @@ class Store:
         self.pruning = Pruning(db)
         self.forgetting = Forgetting(db)
         self.departures = Departures(db)
+        self.renames = Renames(db)
         self.workload = Workload(db)
         self.checks = Checks(db)
         self.derivations = Derivations(db)
         self.usage = Usage(db)
+        self.inventory = Inventory(db)
         self.activity = Activity(db)
         self.overview = Overview(db)
         self.schemas = Schemas(db)

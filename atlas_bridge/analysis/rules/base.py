@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from atlas_bridge.analysis.copies import Copy, Marks, Sensitivity, marks, trace
+from atlas_bridge.analysis.copies import Copy, Marks, Sensitivity, marks, trace, walk
 from atlas_bridge.analysis.lookup import Subject
 from atlas_bridge.analysis.name_patterns import Datasets
 from atlas_bridge.analysis.spread import Spread
@@ -53,6 +53,7 @@ class Scene:
     sensitivity: Sensitivity
     tags: Sequence[str]  # that rules name
     lost: Collection[Subject] = ()  # columns that proposed SQL drops
+    earlier: "Scene | None" = None  # before that SQL
     _traces: dict[str, dict[Subject, Copy]] = field(default_factory=dict)
 
     @cached_property
@@ -77,7 +78,12 @@ class Scene:
 
     def trace(self, tag: str) -> dict[Subject, Copy]:
         if tag not in self._traces:
-            self._traces[tag] = trace(self.store, self.spread, tag, self.marks.reasons[tag])
+            found = trace(self.store, self.spread, tag, self.marks.reasons[tag])
+            origins = [at for at, copy in found.items() if copy.parent is None]
+            # A marked copy that the SQL cuts off from its origin holds no more than it did.
+            was = self.earlier.trace(tag) if self.earlier and tag in self.earlier.marks.reasons else {}
+            forms = {at: was[at].form for at in origins if at in was and was[at].form}
+            self._traces[tag] = walk(self.spread, tag, origins, forms) if forms else found
         return self._traces[tag]
 
     def exists(self, at: Subject) -> bool:

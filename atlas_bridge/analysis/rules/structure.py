@@ -41,7 +41,7 @@ def must_not_read(rule: Rule, scene: Scene) -> Finding:
             by = "" if near in forbidden else f", by way of {near}"
             message = f"{far} reads {path[0]}{by}, in {name}."
             violations.append(Violation(far, None, message, path, frozenset({(near, far)})))
-    return Finding(f"None of {counted(len(readers), 'dataset')} reads any of {len(forbidden):,}.", violations)
+    return Finding(f"None of {counted(len(readers), 'dataset')} reads {', '.join(rule.inputs)}.", violations)
 
 
 def min_coverage(rule: Rule, scene: Scene) -> Finding:

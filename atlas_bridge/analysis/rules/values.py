@@ -41,8 +41,8 @@ def must_not_reach(rule: Rule, scene: Scene) -> Finding:
 def max_copies(rule: Rule, scene: Scene) -> Finding:
     counted_in, violations, most = scene.chosen(rule.datasets), [], 0
     for tag in tags_of(rule, scene):
-        for origin in [copy.at for copy in scene.trace(tag).values() if copy.parent is None]:
-            found = walk(scene.spread, tag, [origin])
+        for origin, form in [(copy.at, copy.form) for copy in scene.trace(tag).values() if copy.parent is None]:
+            found = walk(scene.spread, tag, [origin], {origin: form})
             counting = [copy for copy in found.values() if _counts(rule, copy.form)]
             paths: dict[str, tuple[Copy, Gap | None]] = {}
             for copy in counting:
@@ -57,8 +57,8 @@ def max_copies(rule: Rule, scene: Scene) -> Finding:
                 names = [f"{name} (may be)" if paths[name][1] else name for name in holders[:_NAMED]]
                 more = f" and {len(holders) - _NAMED:,} more" if len(holders) > _NAMED else ""
                 message = (
-                    f"{origin} ({tag}) has copies in {counted(len(holders), 'dataset')}, and {rule.max:,} may have one: "
-                    f"{', '.join(names)}{more}."
+                    f"{origin} ({tag}) has copies in {counted(len(holders), 'dataset')}, over the limit of "
+                    f"{rule.max:,}: {', '.join(names)}{more}."
                 )
                 last, doubt = paths[holders[-1]]
                 path = path_of(last, found) + ([doubt.write.target] if doubt else [])

@@ -13,6 +13,7 @@ from atlas_bridge.sources.spark.values import (
     Use,
     Uses,
     Value,
+    cut,
     doubt,
     either,
     through,
@@ -21,7 +22,6 @@ from atlas_bridge.sources.spark.values import (
 
 IDENTITY, TRANSFORMATION, AGGREGATION = EdgeKind.IDENTITY, EdgeKind.TRANSFORMATION, EdgeKind.AGGREGATION
 CONDITIONAL, WINDOW = EdgeKind.CONDITIONAL, EdgeKind.WINDOW
-MAX_TEXT = 300
 MAX_MEMBER_DEPTH = 8
 
 # What Spark puts around a value of its own accord.
@@ -103,7 +103,7 @@ class Expressions:
         self.subqueries.append(Rows(values, rows.inputs, self._bound(rows.indirect)))
         if not gives_values:
             return Value(text="EXISTS (...)")
-        return Value(uses_of(values), _cut(f"(SELECT {', '.join(value.text for value in values)})"))
+        return Value(uses_of(values), cut(f"(SELECT {', '.join(value.text for value in values)})"))
 
     def _bound(self, uses: Uses) -> Uses:
         """A subquery's uses, with the columns that it takes from this level filled in."""
@@ -147,14 +147,10 @@ def _shallow(value: Value, depth: int) -> Value:
 def _text(expression: Expression, arguments: list[str]) -> str:
     match expression.type, arguments:
         case _, [left, right] if expression.operator:
-            return _cut(f"({left} {expression.operator} {right})")
+            return cut(f"({left} {expression.operator} {right})")
         case "AggregateExpression", [function, *_]:
             return function
         case "WindowExpression", [function, *_]:
-            return _cut(f"{function} OVER (...)")
+            return cut(f"{function} OVER (...)")
         case _:
-            return _cut(f"{expression.name or expression.type}({', '.join(arguments)})")
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 3] + "..."
+            return cut(f"{expression.name or expression.type}({', '.join(arguments)})")

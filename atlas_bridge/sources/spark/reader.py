@@ -7,10 +7,20 @@ from dataclasses import replace
 
 from pydantic import ValidationError
 
-from atlas_bridge.model.graph import ColumnEdge, EdgeKind, Outcome, ProcessKind, Run, digest
+from atlas_bridge.model.graph import ColumnEdge, EdgeKind, Outcome, ProcessKind, Run
 from atlas_bridge.model.names import short_name
 from atlas_bridge.model.problems import Problem
-from atlas_bridge.model.records import Attempted, Connected, Described, Ran, Record, Removed, Statement, record_key
+from atlas_bridge.model.records import (
+    Attempted,
+    Connected,
+    Described,
+    Ran,
+    Record,
+    Removed,
+    Statement,
+    record_key,
+    view_key,
+)
 from atlas_bridge.sources.ingest.base import Context, Reader
 from atlas_bridge.sources.spark.datasets import Datasets
 from atlas_bridge.sources.spark.executions import Flow, Line
@@ -109,7 +119,7 @@ class SpoolReader(Reader):
         job = self.context.naming.job(event.name) if execution else None
         statement = _statement(flow, job)
         if execution is None:
-            key = record_key(f"spark view {digest(statement.outputs, statement.inputs, statement.edges)}")
+            key = view_key(statement.outputs, statement.inputs, statement.edges)
             return Attempted(statement, key, Run(None, None, None, Outcome.SUCCEEDED), {})
         outcome = Outcome.FAILED if execution.failure else Outcome.UNKNOWN if flow.may_skip else Outcome.SUCCEEDED
         started = execution.ended if execution.started is None else execution.started

@@ -7,6 +7,8 @@ from atlas_bridge.model.graph import EdgeKind
 from atlas_bridge.model.problems import Problem
 from atlas_bridge.sql.effects import compose
 
+MAX_TEXT = 300
+
 
 class Outer(NamedTuple):
     """Stands, in a subquery, for a column of the query around it."""
@@ -67,7 +69,14 @@ def either(values: Iterable[Value]) -> Value:
     used = [value for value in values if value.uses]
     alike = len({len(value.members) for value in used}) == 1
     members = map(either, zip(*(value.members for value in used), strict=True)) if alike else ()
-    return Value(uses_of(used), used[0].text if used else "?", tuple(members))
+    texts = list(dict.fromkeys(value.text for value in used))
+    if any("(" in text for text in texts):  # one branch's hash must not speak for the others
+        texts = [cut(" | ".join(texts))]
+    return Value(uses_of(used), texts[0] if texts else "?", tuple(members))
+
+
+def cut(text: str) -> str:
+    return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 3] + "..."
 
 
 def joined(parts: Iterable[Rows], values: Iterable[Value] = (), indirect: Uses = NOTHING) -> Rows:
