@@ -55,13 +55,6 @@ class Problems:
             self._groups[group.code].count += group.count - len(group.samples)
             self._groups[group.code].error |= group.error
 
-    def absorb(self, other: "Problems") -> None:
-        for group in other:
-            for problem in group.samples:
-                self.add(problem)
-            self._groups[group.code].count += group.count - len(group.samples)
-            self._groups[group.code].error |= group.error
-
     def __iter__(self) -> Iterator[ProblemGroup]:
         return iter(sorted(self._groups.values(), key=lambda group: (not group.error, -group.count, group.code)))
 
