@@ -95,7 +95,7 @@ def _run(lake: Lake, exports: list[Export], export: Export, sql: str) -> pa.Tabl
             db.execute("SET enable_external_access = false; SET lock_configuration = true")
             if re.fullmatch(r"\s*show\s+(all\s+)?tables\s*;?\s*", sql, re.IGNORECASE):  # without what the views read
                 return pa.table({"name": sorted(TABLES)})
-            return pa.table(db.execute(sql).arrow())
+            return db.sql(sql).to_arrow_table()
         except duckdb.Error as error:
             kind = _Unread if "arrow_scan" in str(error) else BridgeError
             raise kind(f"The query failed. {str(error).strip()}") from None
