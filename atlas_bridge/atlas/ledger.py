@@ -68,5 +68,11 @@ class Ledger:
             self._state.save(changes)
 
 
+def noted(state: State, key: Key) -> Note | None:
+    """One note, without the cost of loading all."""
+    saved = state.get(" ".join(key))
+    return Note(*json.loads(saved)) if saved else None
+
+
 def _notes(saved: Mapping[str, str]) -> dict[Key, Note]:
     return {Key(*key.split(" ", 1)): Note(*json.loads(value)) for key, value in saved.items()}

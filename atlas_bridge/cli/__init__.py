@@ -19,6 +19,7 @@ from atlas_bridge.cli import (
     status,
     transfer,
     verifying,
+    viewing,
 )
 
 
@@ -59,6 +60,7 @@ for _command in (
     reporting.report,
     verifying.verify,
     exporting.export,
+    viewing.ui,
     lakehouse.lakehouse,
 ):
     main.add_command(_command)

@@ -49,6 +49,8 @@ def demo(folder: Path, atlas: str | None, as_json: bool) -> None:
             terminal.say(f"\n$ atlas-bridge report {' '.join(question)}")
             terminal.say(_finding(bridge, *question), "cyan")
         terminal.say(f"\nThe logs and settings are in {folder}. For your own logs, start with `atlas-bridge init`.")
+        viewer = shlex.join(["atlas-bridge", "ui", "-c", str(config), *(["--atlas", atlas] if atlas else [])])
+        terminal.say(f"To see the graph and its columns in your browser:\n  {viewer}")
     sys.exit(status)
 
 

@@ -22,6 +22,10 @@ class State:
     def load(self) -> dict[str, str]:
         return dict(self._db.execute("SELECT key, value FROM state WHERE scope = ? ORDER BY rowid", (self._scope,)))
 
+    def get(self, key: str) -> str | None:
+        row = self._db.execute("SELECT value FROM state WHERE scope = ? AND key = ?", (self._scope, key)).fetchone()
+        return row[0] if row else None
+
     def save(self, changes: Mapping[str, str | None]) -> None:
         """Store the changes as one, in the open transaction if there is one. None deletes a key."""
         if not self._db.in_transaction:
