@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 
 from atlas_bridge.model.declared import Declaration
 from atlas_bridge.model.graph import Outcome, Run
@@ -39,7 +39,7 @@ _GRAPH_RECORDS = (Ran, Attempted, Declaration, Described, Scanned, Removed, With
 _NULL = ""
 _WORDS = {outcome: outcome.value for outcome in Outcome}
 _HISTORY_ROW = "(?, ?, ?, nullif(?, ''), nullif(?, ''), nullif(?, ''), ?)"
-_HISTORY_VALUES = 7 * 140
+_HISTORY_VALUES = 7 * 1000  # each statement journals every index page that it touches
 
 
 def notes(db: sqlite3.Connection, objects: Sequence[str]) -> Mapping[str, str]:
@@ -95,6 +95,7 @@ class _Batch:
         self._position: int = db.execute("SELECT coalesce(max(last_position), 0) FROM statement").fetchone()[0]
         self._statements: dict[Statement, int] = {}
         self._queries: dict[Query, int] = {}
+        self._alike: dict[Hashable, int] = {}  # both, by value and without their texts, which may differ in a date
         self._objects: dict[str, tuple[int, int | None]] = {}
         self._runs: list[tuple[int, int]] = []
         self._last_runs: dict[int, tuple[int, Run, Statement]] = {}
@@ -110,7 +111,7 @@ class _Batch:
                 self._add(record)
                 continue
             query, key, (started, duration, user, outcome), name = record
-            query_id = queries.get(query) or queries.setdefault(query, add_query(self._db, query))
+            query_id = queries.get(query) or queries.setdefault(query, self._query(query))
             object_id, rolled_up_before = objects.get(name) or self._object(name)
             self._seen[object_id].append(key)
             if rolled_up_before is None or started is None or started >= rolled_up_before:
@@ -189,8 +190,16 @@ class _Batch:
 
     def _statement(self, statement: Statement) -> int:
         if statement not in self._statements:
-            self._statements[statement] = merge.add_statement(self._db, self._source, statement)
+            ends = statement.kind, statement.job, statement.inputs, statement.outputs
+            key = *ends, statement.shape, statement.edges, statement.replaces
+            self._statements[statement] = self._alike.get(key) or self._alike.setdefault(
+                key, merge.add_statement(self._db, self._source, statement)
+            )
         return self._statements[statement]
+
+    def _query(self, query: Query) -> int:
+        key = query.type, query.shape, frozenset(query.reads.items())
+        return self._alike.get(key) or self._alike.setdefault(key, add_query(self._db, query))
 
     def _flush_runs(self) -> None:
         self._db.executemany("INSERT OR IGNORE INTO run VALUES (?, ?)", sorted(self._runs))

@@ -12,6 +12,7 @@ from atlas_bridge.sources.base import BATCH_SECONDS, Work
 from atlas_bridge.sources.ingest.base import Context, Reader
 from atlas_bridge.sources.locations import Files, Listed
 from atlas_bridge.sources.locations.listing import in_order, no_files, unreadable
+from atlas_bridge.sources.locations.prefetch import prefetched
 from atlas_bridge.sources.unwrap import Document, Unreadable, documents
 
 BATCH_RECORDS = 5000
@@ -68,11 +69,11 @@ class IngestSource:
         due = [item for item in listed if not item.version or notes.get(_stored_name(item)) != item.version]
         work.report.files_unchanged = len(listed) - len(due)
         understood, problems_before = False, len(work.problems)
-        for done, item in enumerate(due):
+        for done, (item, opened) in enumerate(prefetched(self._files, due)):
             work.progress("Reading files", done, len(due))
             finished, problems, gave = False, len(work.problems), False
             try:
-                with self._files.open(item.name) as stream:
+                with opened() as stream:
                     for document in documents(item.name, stream, work.problems):
                         if kind := self._kind_of(document):
                             if kind not in readers:
