@@ -13,7 +13,10 @@ _STRONG, _MODERATE = 0.3, 0.1
 
 
 class Audience:
-    """The tables cover the days from `first` to `last`. Earlier days still tell who is new and who is back."""
+    """The tables cover the days from `first` to `last`.
+
+    Earlier days still tell who is new and who is back, and complete the first week and the first month.
+    """
 
     def __init__(self, users: Mapping[int, Set[str]], first: int, last: int) -> None:
         self._users = users
@@ -87,7 +90,9 @@ class Audience:
 
     def _periods(self, period_of: Callable[[int], int]) -> dict[int, list[int]]:
         periods = defaultdict(list)
-        for day in reversed(self._days):
+        for day in reversed(range(min(self._users, default=self._days.stop), self._days.stop)):
+            if period_of(day) < period_of(self._days.start):
+                break
             periods[period_of(day)].append(day)
         return periods
 

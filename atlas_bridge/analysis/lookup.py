@@ -26,7 +26,7 @@ class Subject(NamedTuple):
         """As `find` takes it: `db.schema.table.column@connection`, or `s3://bucket/folder/#column`."""
         if self.column is None:
             return self.dataset
-        if is_path(self.dataset):
+        if is_path(self.dataset) or "@" not in self.dataset:
             return f"{self.dataset}#{self.column}"
         table, _, connection = self.dataset.rpartition("@")
         return f"{table}.{self.column}@{connection}"

@@ -49,6 +49,7 @@ def influence(catalogue: Catalogue, start: Subject, *, upstream: bool, depth: in
 
     A column that filters, joins, groups or sorts affects the whole of its target, and so all that is made from that.
     So may a column that goes into a process without column lineage. A subject with no column stands for the whole.
+    A column that no other is known to fill, such as a count of rows, may depend on any input of its dataset.
     """
 
     def hops(level: list[Subject]) -> Iterator[_Hop]:
@@ -56,13 +57,18 @@ def influence(catalogue: Catalogue, start: Subject, *, upstream: bool, depth: in
         parts = [near for near in level if near.column is not None]
         if not parts:
             return
-        yield from _column_hops(catalogue, parts, upstream)
+        traced = list(_column_hops(catalogue, parts, upstream))
+        yield from traced
         first = {near.dataset: near for near in reversed(parts)}
         for near, far, process in catalogue.untraced_steps(first, upstream=upstream):
             yield first[near], Subject(far), process, UNTRACED
         if upstream:
             for whole, source, process, kind in _column_hops(catalogue, list(map(Subject, first)), upstream):
                 yield first[whole.dataset], source, process, kind
+            filled = {hop[0] for hop in traced}
+            unfilled = {near.dataset: near for near in reversed(parts) if near not in filled}
+            for near, far, process in catalogue.steps(list(unfilled), upstream=True):
+                yield unfilled[near], Subject(far), process, UNTRACED
 
     return _walk([start], hops, depth)
 
