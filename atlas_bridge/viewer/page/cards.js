@@ -4,7 +4,14 @@ import { textWidth } from "./format.js";
 
 export const CARD = { head: 46, row: 21, foot: 21, inset: 44, narrowest: 140, widest: 250 };
 export const DISC = { radius: 14, label: 92 };
-export const FONT = { title: "600 13px", far: "600 19px", small: "400 10.5px", row: "400 12px", label: "500 10px" };
+export const FONT = {
+  title: "600 13px",
+  far: "600 25px",
+  farLong: "600 19px",
+  small: "400 10.5px",
+  row: "400 12px",
+  label: "500 10px",
+};
 const PAGE = 12;
 const FEW = 8; // a dataset with no more columns shows them all as soon as one is marked
 
@@ -27,7 +34,7 @@ export function datasetCard(dataset, columns, marked, view) {
   const foot = whole ? null : { y: CARD.head / 2 + rows.length * CARD.row + CARD.foot / 2, page, pages };
   const widths = [
     CARD.inset + 14 + textWidth(dataset.label, FONT.title),
-    CARD.inset + 10 + Math.min(130, textWidth(dataset.place, FONT.small)),
+    CARD.inset + 10 + Math.min(165, textWidth(dataset.place, FONT.small)),
     pages > 1 ? 210 : 0,
     ...rows.map(({ name, type }) => 48 + textWidth(name, FONT.row) + Math.min(60, textWidth(type ?? "", FONT.small))),
   ];

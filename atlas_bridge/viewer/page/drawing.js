@@ -5,8 +5,9 @@ import { along, pathData } from "./curves.js";
 import { classes, svg } from "./dom.js";
 import { count, fitted, number, textWidth } from "./format.js";
 import { DATASET_KINDS, PROCESS_KINDS, glyph } from "./icons.js";
+import { columnKey } from "./path.js";
 
-const ARROW = 6;
+const ARROW = 7;
 const LANE = 5;
 const things = new WeakMap();
 
@@ -47,10 +48,13 @@ function side(node, right, offset) {
 }
 
 function line(points, withHead) {
-  const { x, y } = points.at(-1);
+  const head = ({ x, y }, way) => svg("path", { class: "head", d: `M${x.toFixed(1)} ${y.toFixed(1)}l${-way * ARROW} -3.8v7.6z` });
+  // Where a line runs from right to left, it says so.
+  const back = points.findIndex((point, n) => n && point.y === points[n - 1].y && point.x < points[n - 1].x - 8 * ARROW);
   return [
     svg("path", { class: "line", d: pathData(points) }),
-    withHead && svg("path", { class: "head", d: `M${x.toFixed(1)} ${y.toFixed(1)}l-${ARROW + 1} -3.8v7.6z` }),
+    withHead && head(points.at(-1), 1),
+    back > 0 && head({ x: (points[back].x + points[back - 1].x) / 2, y: points[back].y }, -1),
   ];
 }
 
@@ -60,19 +64,22 @@ function edgeLine(edge) {
   return (edge.element = svg("g", { class: classes("edge", when) }, line(points, !edge.to.small)));
 }
 
-// The lines through one process pass it side by side.
+// Lines that end alike join at their process. The others pass it side by side.
 function flowLines(flows) {
-  const height = (flow) => [flow.from.y + flow.fromPort, flow.to.y + flow.toPort];
-  flows.sort((a, b) => height(a)[0] - height(b)[0] || height(a)[1] - height(b)[1]);
-  const main = Math.max(0, flows.findIndex((flow) => flow.direct));
-  const pitch = Math.min(LANE, (DISC.radius - 4) / Math.max(1, main, flows.length - 1 - main));
-  return flows.map((flow, lane) => {
-    const offset = (lane - main) * pitch;
-    const points = [
-      ...along(flow.halves[0], side(flow.from, true, flow.fromPort), side(flow.by, false, offset), offset),
-      ...along(flow.halves[1], side(flow.by, true, offset), side(flow.to, false, flow.toPort), offset),
-    ];
-    const parts = [svg("path", { class: "reach", d: pathData(points) }), line(points, true)];
+  const end = (flow) => `${flow.to.y + flow.toPort} ${flow.direct}`;
+  flows.sort((a, b) => a.to.y + a.toPort - b.to.y - b.toPort || a.direct - b.direct);
+  const lanes = [...new Set(flows.map(end))];
+  const main = lanes.indexOf(end(flows.find((flow) => flow.direct) ?? flows[0]));
+  const pitch = Math.min(LANE, (DISC.radius - 4) / Math.max(1, main, lanes.length - 1 - main));
+  const drawn = new Set();
+  return flows.map((flow) => {
+    const offset = (lanes.indexOf(end(flow)) - main) * pitch;
+    const into = along(flow.halves[0], side(flow.from, true, flow.fromPort), side(flow.by, false, offset), offset);
+    const out = along(flow.halves[1], side(flow.by, true, offset), side(flow.to, false, flow.toPort), offset);
+    const shared = `${flow.to.id} ${end(flow)}`; // dashes drawn over dashes would look solid
+    const lines = [line(into, false), !drawn.has(shared) && line(out, true)];
+    drawn.add(shared);
+    const parts = [svg("path", { class: "reach", d: pathData([...into, ...out]) }), lines];
     return standingFor({ flow }, svg("g", { class: `flow ${flow.direct ? "direct" : "indirect"}` }, parts));
   });
 }
@@ -87,8 +94,16 @@ function heading(node, shape, title, place) {
     svg("g", { class: "badge" }, glyph(shape, 23, 0)),
     text("title", CARD.inset, place ? -2 : 4.5, fitted(title, FONT.title, room)),
     text("place", CARD.inset, 12.5, fitted(place, FONT.small, room)),
-    text("far-title", node.width / 2, 7, fitted(title, FONT.far, node.width - 8)),
+    farTitle(node, title),
   ];
+}
+
+// As large as it can be and stay whole, in the middle of the card unless columns are drawn there.
+function farTitle(node, title) {
+  const room = node.width - 12;
+  const size = textWidth(title, FONT.far) <= room ? "far" : "farLong";
+  const y = (node.rows?.length ? 0 : (node.below - node.above) / 2) + (size === "far" ? 8.5 : 6.5);
+  return text(classes("far-title", { long: size !== "far" }), node.width / 2, y, fitted(title, FONT[size], room));
 }
 
 function button(node, action, hint, name, ...parts) {
@@ -99,6 +114,7 @@ function columnRow(node, row, scene, view) {
   const { id } = node.dataset;
   const finding = scene.sensitive.get(id)?.get(row.name);
   const when = { lit: scene.path?.columns.get(id)?.has(row.name), picked: id === view.of && row.name === view.column };
+  when.aside = when.lit && !scene.path.carrying.has(columnKey(id, row.name));
   const indent = finding ? 27 : 12;
   const name = fitted(row.name, FONT.row, node.width - indent - 12);
   const room = node.width - indent - 22 - textWidth(name, FONT.row);
@@ -145,7 +161,8 @@ function handle(node, { side: direction, hidden, expanded }) {
   let hint = hidden ? `Show ${count(hidden, "dataset")} ${where}` : `Hide what is ${where}`;
   if (!hidden && beyond) hint = `This file leaves out ${count(beyond, "dataset")} ${where}`;
   const name = `handle ${direction} ${hidden || beyond ? "more" : "less"}`;
-  return button(node, direction, hint, name, box("pill", x, -8.5, width, 17, 8.5), text("words", x + width / 2, 3.5, words));
+  const y = direction === "up" && node.dataset.up.length > hidden ? -14 : 0; // clear of an arrow's head
+  return button(node, direction, hint, name, box("pill", x, y - 8.5, width, 17, 8.5), text("words", x + width / 2, y + 3.5, words));
 }
 
 function alarm(node, findings) {
@@ -161,7 +178,7 @@ function round(node, shape) {
     svg("circle", { class: "disc", cx: x, r: DISC.radius }),
     glyph(shape, x, 0, 15),
     node.process?.last?.outcome === "failed" && svg("circle", { class: "failed", cx: x + 11, cy: -11, r: 4.5 }),
-    text("label", x, DISC.radius + 12.5, fitted(node.label, FONT.label, DISC.label)),
+    text("label", x, DISC.radius + 12.5, fitted(node.label, FONT.label, DISC.label, 0)),
   ];
 }
 
@@ -193,7 +210,7 @@ const SHAPES = {
     const title = `${number(node.hidden.length)} more`;
     const parts = [
       box("halo", -4, -node.above - 4, node.width + 8, CARD.head + 8, 12),
-      [6, 3, 0].map((step) => box("card", step, step - node.above, node.width - 2 * step, CARD.head, 8)),
+      [6, 3, 0].map((step) => box(step ? "card" : "card top", step, step - node.above, node.width - 2 * step, CARD.head, 8)),
       heading(node, "search", title, `${node.side}stream`),
     ];
     return { kind: "other", label: `${title} ${node.side}stream of ${node.dataset.id}`, parts };

@@ -32,11 +32,14 @@ export function textWidth(text, font) {
   return ruler.measureText(visible(text).slice(0, LONGEST)).width;
 }
 
-/** Shortened in the middle, as names tend to differ at their ends. */
-export function fitted(text, font, room) {
+/** Shortened in the middle, as names tend to differ at their ends. `tail` is the share that the end keeps. */
+export function fitted(text, font, room, tail = 0.5) {
   if (textWidth(text, font) <= room + 0.5 && text.length <= LONGEST) return text;
   const letters = [...visible(text)];
-  const kept = (n) => `${letters.slice(0, n - (n >> 1)).join("")}…${letters.slice(letters.length - (n >> 1)).join("")}`;
+  const kept = (n) => {
+    const last = Math.floor(n * tail);
+    return `${letters.slice(0, n - last).join("")}…${letters.slice(letters.length - last).join("")}`;
+  };
   let [low, high] = [1, Math.min(letters.length, LONGEST) - 1];
   while (low < high) {
     const middle = (low + high + 1) >> 1;

@@ -18,6 +18,7 @@ export function layout(nodes, edges) {
   rank(nodes, edges);
   const grid = new Grid(nodes);
   const routes = edges.map((edge) => (edge.back ? grid.backwards(edge) : grid.forwards(edge)));
+  edges.forEach((edge, index) => makeRoom(edge, routes[index], grid.slots));
   order(grid.layers);
   place(grid.layers);
   const spans = arrange(grid.layers);
@@ -70,8 +71,15 @@ class Grid {
   }
 }
 
+// Lines that fan out to several columns, or turn back, need a wider gap than a straight one.
+function makeRoom({ from, to, back, flows, fromPort, toPort }, links, slots) {
+  const [link, end, port] = to.small ? [links[0], "fromPort", fromPort] : [links.at(-1), "toPort", toPort];
+  if (back) slots.get(from).turnsAfter = slots.get(to).turnsBefore = true;
+  else link.fan = flows.reduce((most, flow) => Math.max(most, Math.abs(flow[end] - port)), link.fan);
+}
+
 function link(left, right, weight, leftPort = 0, rightPort = 0) {
-  const made = { left, right, weight, leftPort, rightPort };
+  const made = { left, right, weight, leftPort, rightPort, fan: 0 };
   left.outs.push(made);
   right.ins.push(made);
   return made;

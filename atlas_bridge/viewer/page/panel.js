@@ -29,7 +29,8 @@ export function startPanel(app) {
       input.value = before.typed;
       input.dispatchEvent(new Event("input"));
     }
-    panel.scrollTop = same ? before.scrolled : 0;
+    panel.scrollTop = 0;
+    if (same) requestAnimationFrame(() => (panel.scrollTop = before.scrolled)); // once what is known has been filled in
     return focused && ((same && input) || panel).focus({ preventScroll: true });
   });
 }
@@ -89,9 +90,8 @@ function pickedColumn(app) {
   ]);
 }
 
-function profile({ facts: pairs, tables, notes }) {
+function usage({ tables, notes }) {
   return [
-    section("Profile", facts(pairs)),
     tables.map(({ title, heads, rows, more }) => section(title, sheet(heads, rows), more > 0 && muted(`and ${number(more)} more`))),
     notes.length > 0 && html("details", {}, html("summary", {}, "What this rests on"), notes.map(muted)),
   ];
@@ -116,13 +116,14 @@ const CONTENT = {
       html("p", { class: "name muted" }, id),
       actions,
       app.view.of === id && app.scene.path && pickedColumn(app),
+      later(() => answer.then(({ facts: pairs }) => section("Profile", facts(pairs)))),
       columnList(app, dataset),
       SIDES.map((side) => {
         const keys = [...new Set(dataset[side].map(([key]) => key))];
         const title = `${side === "up" ? "Written" : "Read"} by (${number(keys.length)})`;
         return keys.length > 0 && section(title, processList(app, keys));
       }),
-      later(() => answer.then(profile)),
+      later(() => answer.then(usage, () => null)),
     ];
   },
   process(app, { process }) {

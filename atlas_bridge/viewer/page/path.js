@@ -6,7 +6,7 @@ export const columnKey = (dataset, column) => JSON.stringify([dataset, column]);
 
 /**
  * Returns the `flows` on the path, and the lit `columns` by dataset, nearest first. A flow with no target column
- * decides which rows a dataset gets. It is shown, and not followed.
+ * decides which rows a dataset gets. It is shown, and not followed. `carrying` has the columns that direct flows reach.
  */
 export async function trace(source, { of, column, indirect }) {
   const found = await source.flows(of, column);
@@ -18,10 +18,11 @@ export async function trace(source, { of, column, indirect }) {
     file(into, columnKey(to, toColumn), flow);
     file(outOf, columnKey(from, fromColumn), flow);
   }
-  const walk = (index, end) => {
+  const walk = (index, end, directOnly = false) => {
     const [keys, flows] = [new Set([columnKey(of, column)]), []];
     for (const key of keys) {
       for (const flow of index.get(key) ?? []) {
+        if (directOnly && !flow.direct) continue;
         flows.push(flow);
         if (flow[`${end}Column`] !== null) keys.add(columnKey(flow[end], flow[`${end}Column`]));
       }
@@ -42,5 +43,9 @@ export async function trace(source, { of, column, indirect }) {
     light(flow.from, flow.fromColumn);
     light(flow.to, flow.toColumn);
   }
-  return { flows, columns, made: [...made, ...rows], makes, cut: found.cut };
+  const carrying = new Set([columnKey(of, column)]);
+  for (const flow of [...walk(into, "from", true), ...walk(outOf, "to", true)]) {
+    carrying.add(columnKey(flow.from, flow.fromColumn)).add(columnKey(flow.to, flow.toColumn));
+  }
+  return { flows, columns, carrying, made: [...made, ...rows], makes, cut: found.cut };
 }

@@ -1,8 +1,8 @@
 // The height at which each slot stands, after Brandes and Köpf: line slots up in blocks, pack the blocks towards
 // each of the four corners, and take the middle. Ports are lined up, not centres, so a lit path runs straight.
 
-const NODE_GAP = 22;
-const LINE_GAP = 12;
+const NODE_GAP = 26;
+const LINE_GAP = 15;
 
 /** Sets each slot's `y`. */
 export function place(layers) {

@@ -1,6 +1,6 @@
 // Where each layer stands from left to right. A long, thin graph is broken into rows, like lines of text.
 
-const GAP = { least: 26, most: 170, perRise: 0.16 };
+const GAP = { least: 26, most: 170, perRise: 0.16, perFan: 0.5, turn: 18 };
 const WRAP = { layers: 27, aspect: 7, links: 8, page: 1.8 };
 const LANE = 7;
 const MARGIN = 30;
@@ -33,10 +33,11 @@ export function arrange(layers) {
 
 const leaving = (layer) => layer.flatMap((slot) => slot.outs).filter((link) => link.weight);
 
-function gapAfter(layer) {
+function gapAfter(layer, rank, layers) {
   const rise = (link) => Math.abs(link.left.y + link.leftPort - link.right.y - link.rightPort);
-  const steepest = leaving(layer).reduce((most, link) => Math.max(most, rise(link)), 0);
-  return Math.round(Math.min(GAP.most, GAP.least + steepest * GAP.perRise));
+  const needed = leaving(layer).reduce((most, link) => Math.max(most, rise(link) * GAP.perRise + link.fan * GAP.perFan), 0);
+  const turns = layer.some((slot) => slot.turnsAfter) + Boolean(layers[rank + 1]?.some((slot) => slot.turnsBefore));
+  return Math.round(Math.min(GAP.most, GAP.least + needed) + turns * GAP.turn);
 }
 
 function extent(slots) {

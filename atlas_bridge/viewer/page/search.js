@@ -50,11 +50,13 @@ export function startSearch(app) {
   };
 
   input.addEventListener("input", update);
-  input.addEventListener("focus", update);
+  input.addEventListener("click", update);
+  input.addEventListener("focus", () => input.value && update());
   input.addEventListener("blur", close);
   results.addEventListener("mousedown", (event) => event.preventDefault());
   input.addEventListener("keydown", (event) => {
     if (event.key === "Enter") latest?.then(() => choose(found[active]));
+    else if (event.key === "ArrowDown" && results.hidden) update();
     else if (event.key === "ArrowDown" || event.key === "ArrowUp") mark(active + (event.key === "ArrowUp" ? -1 : 1));
     else return;
     event.preventDefault();

@@ -13,7 +13,7 @@ export function hideTip() {
 }
 
 export function showTip(app, thing, event) {
-  const tip = fill(byId("tip"), content(thing));
+  const tip = fill(byId("tip"), content(thing, app.scene));
   tip.hidden = false;
   const pointer = { left: event.clientX, top: event.clientY, bottom: event.clientY, width: 0 };
   const element = thing.action ? event.target : (thing.row ?? thing.node)?.element;
@@ -34,7 +34,7 @@ function some(names) {
   return [...names.slice(0, LISTED), ...rest].join("\n");
 }
 
-function content({ node, row, finding, hint, flow }) {
+function content({ node, row, finding, hint, flow }, scene) {
   const title = (words) => html("strong", {}, words);
   if (hint !== undefined) return hint;
   if (flow) {
@@ -46,7 +46,11 @@ function content({ node, row, finding, hint, flow }) {
     return [title(flow.direct ? "Direct" : "Indirect"), about, expression && code(expression)];
   }
   if (row) return [title(row.name), facts([["Type", row.type], ["Sensitive", finding?.why.join("\n")]])];
-  if (node.type === "dataset") return [title(node.dataset.id), html("div", {}, DATASET_KINDS[node.dataset.kind])];
+  if (node.type === "dataset") {
+    const { id, kind } = node.dataset;
+    const found = [...(scene.sensitive.get(id) ?? [])].map(([column, { why }]) => `${column ?? "Its contents"}, ${why[0]}`);
+    return [title(id), facts([["Kind", DATASET_KINDS[kind]], ["Sensitive", some(found)]])];
+  }
   if (node.type !== "process") return "Click to list and search them";
   const { name, kind, inputs, outputs } = node.process;
   const ends = [["Reads", some(inputs)], ["Writes", some(outputs)]];
