@@ -46,6 +46,7 @@ class Lakehouse:
         self._flags = flags
         for module in ("pyarrow", "pyiceberg", "sqlalchemy"):
             require(module, "lakehouse")
+        _check_pyiceberg_settings()
 
     def export(self, problems: Problems, *, dry_run: bool = False) -> dict[str, Any]:
         from atlas_bridge.lakehouse.domains import Domains
@@ -112,6 +113,21 @@ class Lakehouse:
 
 def scheduled(workspace: Workspace, problems: Problems) -> dict[str, Any]:
     return _figures(Lakehouse(workspace).export(problems))
+
+
+def _check_pyiceberg_settings() -> None:
+    """pyiceberg reads them on import, and its error quotes the line, which may hold a secret."""
+    from pyiceberg.utils.config import Config
+
+    try:
+        Config()
+    except Exception as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f"Line {mark.line + 1} of .pyiceberg.yaml" if mark else ".pyiceberg.yaml, or a PYICEBERG_ variable,"
+        raise BridgeError(
+            f"{where} cannot be read ({type(error).__name__}). Mend it: the file lies in PYICEBERG_HOME, your home or "
+            "this folder, and takes no {} or []."
+        ) from None
 
 
 def _figures(done: Mapping[str, Any]) -> dict[str, Any]:

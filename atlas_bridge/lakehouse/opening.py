@@ -6,14 +6,17 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pydantic
 import requests
 from pyarrow.fs import FileType
 from pyiceberg import exceptions
 from pyiceberg.catalog import Catalog, load_catalog
+from pyiceberg.catalog.rest import RestCatalog
 from pyiceberg.catalog.sql import SqlCatalog
 from pyiceberg.io.pyarrow import PyArrowFileIO
 from pyiceberg.utils.config import Config
@@ -22,13 +25,14 @@ from sqlalchemy.exc import SQLAlchemyError
 from atlas_bridge.lakehouse.iceberg import IcebergLake
 from atlas_bridge.lakehouse.lake import Lake
 from atlas_bridge.lakehouse.plain import INDEX, ParquetLake
-from atlas_bridge.lakehouse.secrets import DEFAULT_CATALOG, is_secret, variable
+from atlas_bridge.lakehouse.secrets import DEFAULT_CATALOG, masked, secrets_in, variable
 from atlas_bridge.lakehouse.snapshots import file_system
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.sources import aws
 from atlas_bridge.sources.aws_settings import AwsSettings
 
 _ARROW_IO = {"py-io-impl": "pyiceberg.io.pyarrow.PyArrowFileIO"}
+_REST_SECONDS = (10, 120)  # to connect, and to answer
 _BUCKET_RIGHTS = "s3:ListBucket, s3:GetObject, s3:PutObject and s3:DeleteObject"
 _GLUE_RIGHTS = "glue:GetDatabase, glue:CreateDatabase, glue:GetTable, glue:CreateTable and glue:UpdateTable"
 
@@ -49,7 +53,7 @@ def open_lake(place: Place) -> Iterator[Lake]:
     secrets: list[str] = []
     with _explained(place, secrets), ExitStack() as stack:
         catalog: dict[str, Any] = {**place.catalog, **(Config().get_catalog_config(place.catalog_name) or {})}
-        secrets += _secrets(catalog)
+        secrets += secrets_in(catalog)
         if not catalog and place.catalog_name != DEFAULT_CATALOG:
             raise BridgeError(
                 f"There is no catalog `{place.catalog_name}`. Describe it under `lakehouse.catalog`, or in "
@@ -60,7 +64,7 @@ def open_lake(place: Place) -> Iterator[Lake]:
             raise BridgeError("The lakehouse's catalog needs a `type`, such as rest or glue, or a `uri`. Add one.")
         location = _location(place.location or (None if managed else str(place.store / "lakehouse")))
         properties = _ARROW_IO | _aws_properties(place, location, catalog) | catalog
-        secrets += _secrets(properties)
+        secrets += secrets_in(properties)
         io = PyArrowFileIO(properties)
         shown = (location or "").removeprefix("file://")
         if location:
@@ -86,9 +90,22 @@ def open_lake(place: Place) -> Iterator[Lake]:
         yield IcebergLake(connect, location, io, place.prefix, shown or f"the catalog {place.catalog_name}")
 
 
+class _Rest(RestCatalog):
+    """pyiceberg sets no time-out, so a catalog that hangs would stop scheduled exports for good."""
+
+    def _config_headers(self, session: requests.Session) -> None:
+        super()._config_headers(session)
+        session.request = partial(session.request, timeout=_REST_SECONDS)  # type: ignore[method-assign]
+
+
 def _load(name: str, properties: dict[str, Any]) -> Catalog:
+    is_rest = str(properties.get("type", "rest")).lower() == "rest" and "py-catalog-impl" not in properties
     try:
+        if is_rest and str(properties.get("uri")).startswith("http"):
+            return _Rest(name, **properties)
         return load_catalog(name, **properties)
+    except pydantic.ValidationError:
+        raise
     except (ValueError, exceptions.NoSuchPropertyException) as error:
         raise exceptions.NoSuchPropertyException(error) from None
 
@@ -148,14 +165,6 @@ def _login(settings: AwsSettings, location: str | None) -> dict[str, str | None]
     return login | {"region": session.region_name}
 
 
-def _secrets(properties: Mapping[str, Any]) -> Iterator[str]:
-    for key, value in properties.items():
-        if isinstance(value, Mapping):
-            yield from _secrets(value)
-        elif is_secret(key):
-            yield from (part for part in (str(value), *str(value).split(":")) if len(part) > 3)
-
-
 @contextmanager
 def _explained(place: Place, secrets: list[str]) -> Iterator[None]:
     try:
@@ -164,9 +173,7 @@ def _explained(place: Place, secrets: list[str]) -> Iterator[None]:
     except Exception as error:
         if isinstance(error, BridgeError) or not (text := _cause(error, place)):
             raise
-        for secret in secrets:
-            text = text.replace(secret, "***")
-        raise BridgeError(re.sub(r"://[^/\s]*@", "://***@", text)) from None
+        raise BridgeError(masked(text, secrets)) from None
 
 
 def _cause(error: Exception, place: Place) -> str | None:
@@ -180,6 +187,8 @@ def _cause(error: Exception, place: Place) -> str | None:
         return f"The lakehouse's catalog cannot be used: {said}. Check `lakehouse.catalog` and `namespace_prefix`."
     if isinstance(error, requests.RequestException):
         return f"The lakehouse's catalog does not answer ({type(error).__name__}). Check its `uri` and the network."
+    if isinstance(error, pydantic.ValidationError):  # its text quotes the answer, which may hand out credentials
+        return "The lakehouse's catalog does not answer like an Iceberg catalog. Check its `uri`."
     if isinstance(error, FileNotFoundError):
         return (
             f"A file of the lakehouse is missing: {said}. Iceberg tables cannot be moved. Put it back, or start anew."

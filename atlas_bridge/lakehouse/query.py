@@ -21,6 +21,9 @@ from atlas_bridge.model.errors import BridgeError
 
 _TRIES = 3
 _UNITS = {"s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
+_ONE_SELECT = 'Give one SELECT statement. The tables can only be read; "SHOW TABLES" lists them.'
+_PIVOT = " A PIVOT must list its values, as in ON status IN ('ACTIVE', 'DELETED')."
+_SOURCES = {name: f"_{name.replace('.', '_')}" for name in TABLES}  # what each table's view reads
 _OFFLINE = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
@@ -85,11 +88,10 @@ def _run(lake: Lake, exports: list[Export], export: Export, sql: str) -> pa.Tabl
         try:
             statements = db.extract_statements(sql)
             if [one.type for one in statements] not in ([duckdb.StatementType.SELECT], [duckdb.StatementType.EXPLAIN]):
-                raise BridgeError('Give one SELECT statement. The tables can only be read; "SHOW TABLES" lists them.')
-            for name in TABLES:
-                namespace, _, short = name.partition(".")
-                db.register(f"_{namespace}_{short}", _dataset(lake, exports, export, name))
-                db.execute(f"CREATE SCHEMA IF NOT EXISTS {namespace}; CREATE VIEW {name} AS FROM _{namespace}_{short}")
+                raise BridgeError(_ONE_SELECT + (_PIVOT if re.search(r"\bpivot\b", sql, re.IGNORECASE) else ""))
+            for name, source in _SOURCES.items():
+                db.register(source, _dataset(lake, exports, export, name))
+                db.execute(f"CREATE SCHEMA IF NOT EXISTS {name.partition('.')[0]}; CREATE VIEW {name} AS FROM {source}")
             path = ",".join(dict.fromkeys(name.partition(".")[0] for name in TABLES))
             db.execute(f"SET search_path = '{path}'; SET TimeZone = 'UTC'; SET enable_progress_bar = false")
             db.execute("SET enable_external_access = false; SET lock_configuration = true")
@@ -97,8 +99,10 @@ def _run(lake: Lake, exports: list[Export], export: Export, sql: str) -> pa.Tabl
                 return pa.table({"name": sorted(TABLES)})
             return db.sql(sql).to_arrow_table()
         except duckdb.Error as error:
-            kind = _Unread if "arrow_scan" in str(error) else BridgeError
-            raise kind(f"The query failed. {str(error).strip()}") from None
+            text = str(error).strip()
+            for name, source in _SOURCES.items():
+                text = text.replace(f'"{source}"', f'"{name}"')
+            raise (_Unread if "arrow_scan" in text else BridgeError)(f"The query failed. {text}") from None
         except RuntimeError as error:
             if isinstance(error.__cause__, KeyboardInterrupt):
                 raise KeyboardInterrupt from None
