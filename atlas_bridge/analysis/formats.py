@@ -10,7 +10,12 @@ from atlas_bridge.analysis.answer import Answer, Cell, Table
 
 # A spreadsheet may split a line at semicolons or tabs too, whatever the quotes, so a formula can start after those.
 _FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[-=+@\uff1d\uff0b\uff0d\uff20])|^(?=[\t\r])""")
-_MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|^[-+#]")
+_MARKUP = re.compile(
+    r"""[\\`*\[\]<>|&~$] | (?<![^\W_])_ | _(?![^\W_]) | ^[-+\#]
+    | (?:(?<=http)|(?<=https)|(?<=\bftp)):(?=//) | (?<=www)\.  # GitHub makes links of bare addresses""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_LIST_NUMBER = re.compile(r"^\d+(?=[.)](\s|$))")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -80,7 +85,7 @@ def is_numeric(table: Table, index: int) -> bool:
 
 
 def _escaped(plain: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", _visible(" ".join(plain.split())))
+    return _LIST_NUMBER.sub(r"\g<0>\\", _MARKUP.sub(r"\\\g<0>", _visible(" ".join(plain.split()))))
 
 
 def _visible(plain: str) -> str:

@@ -42,7 +42,9 @@ _SUMMARIES = _words(
 _KEEPERS = _words(
     "min max min_by max_by arg_min arg_max any any_value arbitrary first last mode stats_mode list collect "
     "collect_list collect_set group_concat wm_concat group_array group_uniq_array histogram map_union approx_top_k "
-    "approx_most_frequent pivot_first"
+    "approx_most_frequent pivot_first median approx_median percentile percentile_disc percentile_cont "
+    "percentile_approx approx_percentile quantile quantile_disc approx_quantile approx_quantiles approx_top_count "
+    "approx_top_sum top_k any_last first_value last_value nth_value"
 )
 _BRANCHES = _words("union intersect merge values conflict duplicate unpivot stack using natural recursive ;")
 _ROW_CLAUSES = _words("where on by having qualify insert into create")

@@ -81,10 +81,13 @@ class Scene:
             found = trace(self.store, self.spread, tag, self.marks.reasons[tag])
             origins = [at for at, copy in found.items() if copy.parent is None]
             # A marked copy that the SQL cuts off from its origin holds no more than it did.
-            was = self.earlier.trace(tag) if self.earlier and tag in self.earlier.marks.reasons else {}
+            was = self.traced_earlier(tag)
             forms = {at: was[at].form for at in origins if at in was and was[at].form}
             self._traces[tag] = walk(self.spread, tag, origins, forms) if forms else found
         return self._traces[tag]
+
+    def traced_earlier(self, tag: str) -> dict[Subject, Copy]:
+        return self.earlier.trace(tag) if self.earlier and tag in self.earlier.marks.reasons else {}
 
     def exists(self, at: Subject) -> bool:
         return at.dataset not in self.vanished and at not in self.lost

@@ -41,6 +41,7 @@ def must_not_reach(rule: Rule, scene: Scene) -> Finding:
 def max_copies(rule: Rule, scene: Scene) -> Finding:
     counted_in, violations, most = scene.chosen(rule.datasets), [], 0
     for tag in tags_of(rule, scene):
+        old = {at.dataset for at in scene.traced_earlier(tag)}
         for origin, form in [(copy.at, copy.form) for copy in scene.trace(tag).values() if copy.parent is None]:
             found = walk(scene.spread, tag, [origin], {origin: form})
             counting = [copy for copy in found.values() if _counts(rule, copy.form)]
@@ -60,7 +61,7 @@ def max_copies(rule: Rule, scene: Scene) -> Finding:
                     f"{origin} ({tag}) has copies in {counted(len(holders), 'dataset')}, over the limit of "
                     f"{rule.max:,}: {', '.join(names)}{more}."
                 )
-                last, doubt = paths[holders[-1]]
+                last, doubt = paths[next((name for name in reversed(holders) if name not in old), holders[-1])]
                 path = path_of(last, found) + ([doubt.write.target] if doubt else [])
                 facts = frozenset((tag, origin, number) for number in range(len(holders)))
                 violations.append(Violation(*origin, message, path, facts))

@@ -22,6 +22,7 @@ from atlas_bridge.sql.session import Replayer
 # After these the statement's tables are still known, and the rules treat its missing columns as a doubt.
 _MILD = ("unknown-columns", "ambiguous-column", "assumed-columns")
 _REBUILDS = ("VIEW", "CTAS", "CREATE", "CLONE")
+_TAKES_AWAY = re.compile(r"\s*alter\s+table\b.*\b(drop|rename|change|unused)\b", re.IGNORECASE | re.DOTALL)
 _CONTAINER = re.compile(
     r"(?:DROP|CREATE\s+OR\s+REPLACE|(?P<alter>ALTER))\s+(?:TRANSIENT\s+|EXTERNAL\s+)?(?:SCHEMA|DATABASE)\s+"
     r"(?:IF\s+EXISTS\s+)?(?P<names>.+?)(?(alter)\s+(?:RENAME|SWAP)\b|(?:\s+(?:CASCADE|RESTRICT|CLONE|WITH|FORCE)\b|$))",
@@ -156,6 +157,7 @@ def _find_losses(entries: Sequence[Entry], ground: Ground, namer: TableNamer, pr
     original = {table: set(names or ()) for table, names in now.items()}
     losses: dict[tuple[str, str | None], Loss] = {}
     unlisted: dict[str, Problem] = {}
+    existing = set(ground.tables)
     for position, (entry, step) in enumerate(_replay(entries, ground, catalog)):
         where = f"{entry.object}:{entry.line}"
         for name in _contained(step.text, ground):
@@ -170,6 +172,10 @@ def _find_losses(entries: Sequence[Entry], ground: Ground, namer: TableNamer, pr
         told = [fact for fact in step.facts if isinstance(fact, Defined | Dropped)]
         for fact in told:
             name = namer.name(fact.table)
+            if missed := _missed(fact, step.text, name in existing or name in renames.values(), now.get(fact.table)):
+                message = f"The store does not know {missed} {name}, so it cannot tell what needs it. Check the name."
+                proposal.problems.append(Problem("not-in-graph", message, where))
+            existing.add(name)
             if isinstance(fact, Defined):
                 losses.pop((name, None), None)
             elif not fact.scaffolding and name in ground.tables:
@@ -203,6 +209,20 @@ def _find_losses(entries: Sequence[Entry], ground: Ground, namer: TableNamer, pr
     found = [loss for loss in losses.values() if loss.column is None or (loss.dataset, None) not in losses]
     proposal.losses = sorted(found, key=lambda loss: (loss.position, loss.dataset, loss.column or ""))
     proposal.problems += (problem for name, problem in unlisted.items() if (name, None) not in losses)
+
+
+def _missed(fact: Defined | Dropped, text: str, exists: bool, before: list[str] | None) -> str | None:
+    """What a statement takes away that was never seen. A misspelt name or a wrong schema would seem harmless."""
+    if re.search(r"\bif\s+exists\b", text, re.IGNORECASE):
+        return None
+    if isinstance(fact, Dropped):
+        return None if exists or fact.scaffolding else "the table"
+    if not _TAKES_AWAY.match(text):
+        return None
+    if not exists:
+        return "the table"
+    is_unchanged = before is not None and _names(fact.columns) == before
+    return "this column of" if is_unchanged and re.search(r"\bdrop\b", text, re.IGNORECASE) else None
 
 
 def _names(columns: Iterable[Column] | None) -> list[str] | None:

@@ -154,6 +154,9 @@ def _reshape(cursor: Cursor, parts: Parts, table: Table) -> list[Effect]:
             item.expect("RENAME TO", "RENAME AS", "RENAME")
             renames.append(renamed(parts, item.name(), item.env))
             continue
+        if item.accept("SET UNUSED"):  # Oracle's way to drop a column without rewriting the table
+            _change_columns("DROP", item, columns)
+            continue
         # Snowflake and T-SQL say ADD or DROP once for several columns, where MySQL lists other options.
         verb = item.accept(*_VERBS) or (verb if verb in ("ADD", "DROP") and not _is_option(item) else None)
         if verb and (item.at("COLUMN") or not _names_no_column(item)):
