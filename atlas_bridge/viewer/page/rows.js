@@ -1,7 +1,7 @@
 // Where each layer stands from left to right. A long, thin graph is broken into rows, like lines of text.
 
 const GAP = { least: 26, most: 170, perRise: 0.16, perFan: 0.5, turn: 18 };
-const WRAP = { layers: 27, aspect: 7, links: 8, page: 1.8 };
+const WRAP = { layers: 27, aspect: 7, links: 8, page: 2, shortest: 10 };
 const LANE = 7;
 const MARGIN = 30;
 
@@ -46,20 +46,32 @@ function extent(slots) {
   return slots.length ? { low, high } : { low: 0, high: 0 };
 }
 
-// The first layer of each row, and the one after its last. A row starts with datasets, where few links are cut.
+// The first layer of each row, and the one after its last. Of all lengths of a row, it takes the one that fits a
+// screen best. A row starts with datasets, where few links are cut.
 function breaks(layers, widths) {
-  const total = widths.reduce((a, b) => a + b, 0);
-  const heights = layers.map(extent).map(({ low, high }) => high - low);
-  const height = heights.toSorted((a, b) => a - b)[Math.floor(heights.length * 0.9)] + 2 * MARGIN;
-  if (layers.length < WRAP.layers || total < WRAP.aspect * height) return [[0, layers.length]];
-  const length = Math.max(10, 2 * Math.round((Math.sqrt(total * height * WRAP.page) / total) * (layers.length / 2)));
-  const rows = [];
-  let first = 0;
-  for (let end = length; end < layers.length - 2; end += 2) {
-    if (end - first >= length && leaving(layers[end - 1]).length <= WRAP.links) {
-      rows.push([first, end]);
-      first = end;
+  const [extents, cuts] = [layers.map(extent), layers.map((layer) => leaving(layer).length)];
+  const size = (rows) => {
+    let [width, height] = [0, 0];
+    for (const [first, end] of rows) {
+      const own = extents.slice(first, end);
+      width = Math.max(width, widths.slice(first, end).reduce((a, b) => a + b, 0));
+      height += Math.max(...own.map(({ high }) => high)) - Math.min(...own.map(({ low }) => low)) + 2 * MARGIN;
     }
+    return { rows, width, height, span: Math.max(width, height * WRAP.page) };
+  };
+  let best = size([[0, layers.length]]);
+  if (layers.length < WRAP.layers || best.width < WRAP.aspect * best.height) return best.rows;
+  for (let length = WRAP.shortest; length < layers.length; length += 2) {
+    const rows = [];
+    let first = 0;
+    for (let end = length; end < layers.length - 2; end += 2) {
+      if (end - first >= length && cuts[end - 1] <= WRAP.links) {
+        rows.push([first, end]);
+        first = end;
+      }
+    }
+    const tried = size([...rows, [first, layers.length]]);
+    if (tried.span < best.span) best = tried;
   }
-  return [...rows, [first, layers.length]];
+  return best.rows;
 }
