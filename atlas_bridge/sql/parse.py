@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 
@@ -28,6 +28,7 @@ _TYPE_FIRST = re.compile(
     r"(?!\s*(?:char|date|datetime|time|decimal|signed|unsigned|binary)\b)",
     re.IGNORECASE,
 )
+_LONE_HASH = re.compile(r"#(?![\w#>-])")
 _PLAIN_REASON = re.compile(r"Invalid expression / Unexpected token|Expecting [()]|Expected table name")
 _analysing = ContextVar("analysing", default=False)
 logging.getLogger("sqlglot").addFilter(lambda _: not _analysing.get())
@@ -52,6 +53,8 @@ def parse(sql: str, env: Env) -> exp.Expr:
     readers = _readers(env.dialect)
     if env.dialect == "generic" and _TYPE_FIRST.search(sql):
         readers = (_readers("tsql")[0], *readers)
+    if env.dialect == "generic" and _LONE_HASH.search(sql) and (tree := _with_hash(sql)):
+        return tree
     try:
         return _parse_as(sql, readers[0], env.dialect)
     except Unreadable:
@@ -62,6 +65,20 @@ def parse(sql: str, env: Env) -> exp.Expr:
             except Unreadable:
                 continue
         raise
+
+
+def _with_hash(sql: str) -> exp.Expr | None:
+    """A lone # begins a comment in MySQL, and is an operator in PostgreSQL. Only one of the two may make sense."""
+    marks = (token for token in tokens(sql, "generic") if sql[token.start] == "#")
+    if not any(_LONE_HASH.match(sql, token.start) for token in marks):
+        return None
+    trees = []
+    for name in ("mysql", "postgres"):
+        with suppress(Unreadable):
+            trees.append(_parse_as(sql, _readers(name)[0], "generic"))
+    if len(trees) != 1:
+        raise unparsable("generic", "its # may begin a comment or be an operator")
+    return trees[0]
 
 
 @cache

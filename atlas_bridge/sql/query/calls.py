@@ -1,5 +1,6 @@
 """How each argument of a function or an operator bears on its value."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 
 from sqlglot import exp
@@ -109,23 +110,43 @@ def _dated(node: exp.Expr, scope: Scope) -> Iterable[Step]:
     """DATEDIFF(day, a, b), read by a dialect that expects the unit last, has `day` for a column and `b` for a unit."""
     unit = node.args.get("unit")
     first, words = node.args.get("this"), vocabulary.DATE_PARTS
+    if column := _unit_column(node, scope):
+        return [*children(node), (column, TRANSFORMATION)]
     # Where both could be the unit, as in DATEDIFF(day, a, d), it is the one that is spelled out.
     is_unit = unit is not None and unit.name.lower() in words and not unit.args.get("table")
     is_first = _is_word(first, words) or (first is not None and first.is_string and first.name.lower() in words)
     is_swapped = is_first and not (is_unit and (len(node.text("unit")) > 2 or len(node.this.name) <= 2))
-    if unit is None or not is_swapped or scope.dialect not in ("generic", "postgres") or (is_unit and unit.is_string):
+    may_swap = scope.dialect == "generic" or (scope.dialect == "postgres" and "expression" in node.arg_types)
+    if unit is None or not (is_swapped and may_swap and _is_name(unit)) or (is_unit and unit.is_string):
         return [step for step in children(node) if step[0] is not unit or not _is_word(unit, words)]
     is_name = isinstance(unit, exp.Var) or unit.is_string
     last = scope.column([spell(unit.name, False, scope.dialect, column=True)]) if is_name else unit
     return [(node.args.get("expression"), TRANSFORMATION), (last, TRANSFORMATION)]
 
 
+def _is_name(unit: exp.Expr) -> bool:
+    """sqlglot gives a unit in one form, whether it was written as a string or as a name."""
+    if not (isinstance(unit, exp.Var) or unit.is_string):
+        return True
+    return not re.search(rf"(?i)(?:date|time)\w*\s*\(\s*'{re.escape(unit.name)}'", unit.root().meta.get("text", ""))
+
+
+def _unit_column(node: exp.Expr, scope: Scope) -> Field | None:
+    """Where a unit is a string, a name in its place is a column."""
+    unit = node.args.get("unit")
+    if unit is None or scope.dialect not in vocabulary.UNITS_ARE_STRINGS or unit.name.lower() in vocabulary.DATE_PARTS:
+        return None
+    call = rf"""(?i)date_?\w+\s*\(\s*("?)({re.escape(unit.name)})\1\s*,"""
+    written = (isinstance(unit, exp.Var) or unit.is_string) and re.search(call, unit.root().meta.get("text", ""))
+    return scope.column([spell(written[2], bool(written[1]), scope.dialect, column=True)]) if written else None
+
+
 def _truncated(node: exp.Expr, scope: Scope) -> Iterable[Step]:
     """Generic SQL expects DATE_TRUNC's unit first, so BigQuery's DATE_TRUNC(a, MONTH) has `a` for a unit."""
     unit = node.args.get("unit")
     is_swapped = scope.dialect == "generic" and _is_word(node.this, vocabulary.DATE_PARTS)
-    if unit is None or not is_swapped or unit.name.lower() in vocabulary.DATE_PARTS:
-        return children(node)
+    if unit is None or not is_swapped or unit.name.lower() in vocabulary.DATE_PARTS or not _is_name(unit):
+        return [*children(node), (_unit_column(node, scope), TRANSFORMATION)]
     name = spell(unit.name, False, scope.dialect, column=True)
     return [(scope.column([name]) if unit.is_string else unit, TRANSFORMATION)]
 
@@ -161,7 +182,7 @@ RULES: tuple[tuple[tuple[type, ...], Rule], ...] = (
     ((exp.DecodeCase,), _decode),
     ((exp.Nullif, exp.Filter), _pair(TRANSFORMATION, CONDITIONAL)),
     ((exp.HavingMax,), _pair(IDENTITY, WINDOW)),
-    ((exp.PropertyEQ, exp.Kwarg), lambda node, _: [(node.expression, TRANSFORMATION)]),
+    ((exp.Kwarg,), lambda node, _: [(node.expression, TRANSFORMATION)]),
     ((exp.EQ,), _equal),
     ((exp.Lambda,), _lambda),
     ((exp.Window,), _window),

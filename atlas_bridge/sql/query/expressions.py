@@ -45,7 +45,7 @@ def value_of(node: exp.Expr, scope: Scope) -> Field:
     if found := _reference(node, scope):
         is_path = found.node is None and any(use.kind is not IDENTITY for use in found.uses)
         return found._replace(node=node) if is_path else found
-    if isinstance(node, exp.Struct):
+    if isinstance(node, exp.Struct) and not any(map(_has_computed_key, node.expressions)):
         members = Shape(item for member in node.expressions for item in items_of(member, scope))
         return Field("", through(TRANSFORMATION, members.uses()), node, deepened(TRANSFORMATION, members), False)
     if isinstance(node, exp.Subquery | exp.Select | exp.SetOperation):
@@ -189,6 +189,10 @@ def _members_of_all(structs: list[exp.Expr], scope: Scope) -> Shape | None:
         return None
     shapes = [Shape(item for member in struct.expressions for item in items_of(member, scope)) for struct in structs]
     return deepened(TRANSFORMATION, stacked(shapes))
+
+
+def _has_computed_key(member: exp.Expr) -> bool:
+    return isinstance(member, exp.PropertyEQ) and not isinstance(member.this, exp.Identifier | exp.Literal)
 
 
 def _has_key(node: exp.Expr) -> bool:

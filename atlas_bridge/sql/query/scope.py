@@ -11,6 +11,7 @@ from atlas_bridge.model.problems import Problem
 from atlas_bridge.sql.effects import Env, Place
 from atlas_bridge.sql.query.rows import ADVICE, Doubt, Field, Rest, Rows, Shape, Use, doubt, labels, through
 from atlas_bridge.sql.query.vocabulary import is_pseudo_column
+from atlas_bridge.sql.text.syntax import MYSQL
 
 # Here `a.b` is never member b of column a, so an unknown `a` is not a column.
 _NO_BARE_STRUCTS = frozenset({"postgres", "mysql", "oracle", "snowflake", "sqlite", "tsql", "fabric", "teradata"})
@@ -111,6 +112,9 @@ class Scope:
         for level in self.levels():
             items = level.ranges.get(path[-1], ())
             fitting = [i for i in items if all(a == b for a, b in zip(i.path[::-1], path[::-1], strict=False) if a)]
+            if self.dialect in MYSQL and len({id(i.shape) for i in fitting if i.path == tuple(path)}) > 1:
+                message = f"Two tables are called {path[-1]}, but for the case. Give them aliases that differ more."
+                return Range(tuple(path), Shape([Rest(path[-1], uses=doubt("ambiguous-column", message))]))
             if fitting:
                 return min(fitting, key=lambda item: abs(len(item.path) - len(path)))
         return None

@@ -17,6 +17,7 @@ IMPLIES_RECURSION = _words("tsql fabric oracle snowflake sqlite exasol generic")
 HAS_ROW_VALUES = _words("postgres bigquery duckdb materialize risingwave generic")
 # Where a column without an alias is named after its function.
 NAMES_LIKE_POSTGRES = _words("postgres redshift materialize risingwave")
+UNITS_ARE_STRINGS = _words("postgres materialize risingwave duckdb trino presto athena")
 HAS_NO_LAMBDAS = _words("postgres mysql sqlite materialize risingwave redshift")
 
 DATE_PARTS = _words(

@@ -119,3 +119,40 @@
   inputs: [t, u]
   columns: [t.a -> .a]
   problems: [ambiguous-column]
+
+- name: a column gives the unit
+  dialects: [athena, duckdb, postgres, trino]
+  sql: SELECT date_trunc(grain, d) x, date_trunc(t.unit, made) y FROM t
+  inputs: [t]
+  columns: [t.d -> .x transformation, t.grain -> .x transformation, t.made -> .y transformation, t.unit -> .y transformation]
+
+- name: a rare unit is no column, though the date is named like a unit
+  dialects: [duckdb, generic, postgres, redshift, snowflake, trino]
+  sql: SELECT date_trunc('decade', d) x FROM t
+  inputs: [t]
+  columns: [t.d -> .x transformation]
+
+- name: a column gives an object's key
+  dialects: [snowflake]
+  sql: SELECT object_construct(k, v, 'fixed', w) o FROM t
+  inputs: [t]
+  columns: [t.k -> .o transformation, t.v -> .o transformation, t.w -> .o transformation]
+
+- name: aliases that differ only in case
+  dialects: [mysql]
+  sql: SELECT A.x, a.y, r.z FROM p A, q a, r
+  inputs: [p, q, r]
+  columns: [r.z -> .z]
+  problems: [ambiguous-column]
+
+- name: a hash that can only begin a comment
+  dialects: [generic]
+  sql: "SELECT a, '#' b FROM s # JOIN old ON 1 = 1\n"
+  inputs: [s]
+  columns: [s.a -> .a]
+
+- name: a hash that may be an operator
+  dialects: [generic]
+  sql: "SELECT a # b\n FROM s"
+  inputs: [s]
+  problems: [partial]
