@@ -1,7 +1,7 @@
 """Our notes on what one Atlas has accepted."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from atlas_bridge.atlas.client import Json
@@ -10,6 +10,7 @@ from atlas_bridge.store.state import State
 
 _SERVER = "server"
 _DRIFTED = "drifted"
+_UNANSWERED = "unanswered"
 
 
 class Note(NamedTuple):
@@ -48,6 +49,17 @@ class Ledger:
     def former(self) -> dict[Key, Note]:
         """The last notes on what was withdrawn or renamed, by which it is known when a restore brings it back."""
         return _notes(self._state.beside("former").load())
+
+    def expect(self, notes: Mapping[Key, Note]) -> None:
+        """Before a write, since Atlas may carry it out although no answer reaches us."""
+        self._state.beside(_UNANSWERED).save({" ".join(key): json.dumps(note) for key, note in notes.items()})
+
+    def unanswered(self) -> dict[Key, Note]:
+        return _notes(self._state.beside(_UNANSWERED).load())
+
+    def answered(self, keys: Collection[Key]) -> None:
+        if keys and not self._dry_run:
+            self._state.beside(_UNANSWERED).save(dict.fromkeys(map(" ".join, keys)))
 
     def doubt(self, keys: Iterable[Key]) -> None:
         self.record({key: self.notes[key]._replace(digest="") for key in keys if self.accepted(key)})

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from atlas_bridge.atlas import typedefs
+from atlas_bridge.atlas import leftovers, typedefs
 from atlas_bridge.atlas.annotations import Annotator
 from atlas_bridge.atlas.changes import Change, work_out
 from atlas_bridge.atlas.client import AtlasClient
 from atlas_bridge.atlas.drift import Difference, Reconciliation, has_lost_writes
 from atlas_bridge.atlas.ledger import Ledger
+from atlas_bridge.atlas.loose_ends import note_unanswered
 from atlas_bridge.atlas.plan import make_plan
 from atlas_bridge.atlas.sending import Sender
 from atlas_bridge.atlas.settings import AtlasSettings
@@ -75,6 +76,10 @@ def publish(
 
         with store.still() as whole:
             plan = make_plan(store.graph, settings)
+            retired = leftovers.retired_in(store.graph, settings) if reconcile and whole else {}
+        note_unanswered(client, ledger, types)
+        if not dry_run:
+            Withdrawal(client, plan, ledger, problems).purge_returning()
         survey = Survey(client, plan, ledger, types)
         sender = Sender(client, survey, ledger, settings.batch_size)
         annotator = Annotator(client, ledger, store.ledger(f"{settings.url} annotations"), problems, dry_run=dry_run)
@@ -82,6 +87,7 @@ def publish(
         if reconcile:
             ledger.note_drift(True)  # until this has ended
             repairs.begin()
+            leftovers.claim(client, retired, plan, ledger, types)
             annotator.doubt()
         elif ledger.drifted or has_lost_writes(client, plan, ledger):
             ledger.note_drift(True)

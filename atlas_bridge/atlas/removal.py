@@ -11,6 +11,7 @@ from atlas_bridge.atlas.datasets import map_dataset
 from atlas_bridge.atlas.entities import COLUMN_TYPES, Key, is_ours
 from atlas_bridge.atlas.errors import Forbidden, Refused
 from atlas_bridge.atlas.ledger import Ledger
+from atlas_bridge.atlas.loose_ends import note_unanswered
 from atlas_bridge.atlas.marks import marks
 from atlas_bridge.atlas.plan import make_plan
 from atlas_bridge.atlas.reading import read, related
@@ -69,6 +70,7 @@ class Removal:
         notes = store.ledger(f"{settings.url} annotations")
         self._annotator = Annotator(client, self._ledger, notes, problems, dry_run=True)
         self._types = typedefs.installed(client)
+        note_unanswered(client, self._ledger, self._types)
 
     def foresee(self) -> Fates:
         """Changes nothing."""

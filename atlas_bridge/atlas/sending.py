@@ -49,6 +49,7 @@ class Sender:
             return
         guids = {change.entity.key: f"-{number}" for number, change in enumerate(batch, 1)}
         body = {"entities": [self._body(change, guids) for change in batch]}
+        self._ledger.expect({one.entity.key: one.note("", self._ledger.notes.get(one.entity.key)) for one in batch})
         began = time.monotonic()
         try:
             reply = self._client.call("POST", "/v2/entity/bulk", body, patient=len(batch) == 1)
@@ -124,6 +125,7 @@ class Sender:
                 lost.append(key)
         self._survey.lost(lost)
         self._ledger.record(notes)
+        self._ledger.answered(notes)
         self._surprised |= bool(lost)
 
     def _reject(self, change: Change, refusal: Refused) -> None:

@@ -78,8 +78,9 @@ class Withdrawal:
     def carry_out(self, groups: list[Group]) -> int:
         """Delete and then purge, since Atlas goes on drawing a deleted process. Returns how many entities went."""
         # An earlier run may have been cut off between the two.
-        self._purge([key for key in self._gone if self._ledger.accepted(key) == _DELETING])
-        self._ledger.record(dict.fromkeys(self._gone))
+        self._ledger.record(dict.fromkeys(key for key in self._gone if self._ledger.accepted(key) != _DELETING))
+        if self._purge([key for key in self._gone if key in self._ledger.notes]):
+            self._ledger.record(dict.fromkeys(self._gone))
         count = 0
         for group in groups:
             key, entity = next(iter(group.items()))
@@ -97,10 +98,18 @@ class Withdrawal:
                     "stale-process-kept", key, f"{_name(entity)} is out of date, but stays in Atlas: {reason}."
                 )
                 continue
-            self._purge([key])
-            self._ledger.record(dict.fromkeys(group))
+            if self._purge([key]):
+                self._ledger.record(dict.fromkeys(group))
             count += len(group)
         return count
+
+    def purge_returning(self) -> None:
+        """What is true again before its withdrawal has ended would be drawn twice: deleted, and new."""
+        ledger = self._ledger
+        if returning := [key for key, note in ledger.notes.items() if note.digest == _DELETING and key in self._plan]:
+            active = {found["guid"] for _, found in read(self._client, returning)}
+            self._purge([key for key in returning if ledger.notes[key].guid not in active], again=False)
+            ledger.doubt(returning)
 
     def _reason_to_keep(self, key: Key, entity: Json) -> str | None:
         note = self._ledger.notes[key]
@@ -135,19 +144,23 @@ class Withdrawal:
                 edge = self._client.call("GET", f"/v2/relationship/guid/{output['relationshipGuid']}")["relationship"]
                 self._client.call("PUT", "/v2/relationship", edge | {"propagateTags": "NONE"})
 
-    def _purge(self, keys: list[Key]) -> None:
+    def _purge(self, keys: list[Key], *, again: bool = True) -> bool:
+        """False if the server failed, so that it is worth trying again."""
         guids = [self._ledger.notes[key].guid for key in keys]
         try:
             if guids:
                 self._client.call("PUT", "/admin/purge", guids)
         except (Forbidden, Refused) as error:
             reason = "this user may not purge" if isinstance(error, Forbidden) else error.reason
+            again &= isinstance(error, Refused) and error.code is None
             for key, guid in zip(keys, guids, strict=True):
                 message = (
                     f"A process was deleted, but Atlas draws it until it is purged, and {reason}. "
                     f'An admin can PUT ["{guid}"] to /api/atlas/admin/purge.'
                 )
-                self._report("not-purged", key, message)
+                self._report("not-purged", key, f"{message} The next publish tries again." if again else message)
+            return not again
+        return True
 
     def _report(self, code: str, key: Key, message: str) -> None:
         self._problems.add(Problem(code, message, " ".join(key)))
