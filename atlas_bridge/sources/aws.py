@@ -34,6 +34,7 @@ _CAUSES = {
     "PermanentRedirect": _OTHER_REGION,
     "AuthorizationHeaderMalformed": _OTHER_REGION,
 }
+_PASSING = ("ExpiredToken", "TokenRefreshRequired", "RequestTimeout", "RequestTimeTooSkewed", "KMS.ThrottlingException")
 AWS_ERRORS = (exceptions.BotoCoreError, exceptions.ClientError, ResponseParserError)
 
 
@@ -66,6 +67,14 @@ def explained(action: str, rights: str = "") -> Iterator[None]:
         raise BridgeError(f"Cannot {action}: {cause(error, rights)}.") from None
 
 
+def lasts(error: Exception) -> bool:
+    """Whether AWS has refused this request for good, and not failed to serve it."""
+    if not isinstance(error, exceptions.ClientError):
+        return False
+    status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 500)
+    return status < 500 and status not in (408, 412, 429) and error.response["Error"].get("Code") not in _PASSING
+
+
 def cause(error: Exception, rights: str) -> str:
     """botocore's own texts about a request quote its URL or its headers, and those may hold a secret."""
     if isinstance(error, exceptions.ClientError):
@@ -83,6 +92,8 @@ def cause(error: Exception, rights: str) -> str:
         return "TLS failed. Check that the endpoint speaks https and not http. For a private CA, set AWS_CA_BUNDLE"
     if isinstance(error, exceptions.ProxyConnectionError):
         return "the proxy cannot be reached. Check HTTPS_PROXY, HTTP_PROXY and NO_PROXY"
+    if isinstance(error, exceptions.IncompleteReadError):
+        return "the connection broke in the middle of the reply"
     if isinstance(error, ResponseParserError):
         return _NOT_AWS
     text = str(error)

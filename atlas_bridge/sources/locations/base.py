@@ -19,4 +19,4 @@ class Files(Protocol):
         """Raises BridgeError when the location cannot be listed."""
 
     def open(self, name: str) -> AbstractContextManager[BinaryIO]:
-        """Opening and reading raise OSError, whose text is fit for the user."""
+        """Opening and reading raise OSError, whose text is fit for the user: ConnectionError if the fault may pass."""

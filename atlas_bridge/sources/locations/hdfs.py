@@ -80,8 +80,9 @@ class HdfsFiles:
                 self._servers = [server, *(other for other in self._servers if other != server)]
                 return reply
             if fault != "StandbyException":
-                raise OSError(_explained(fault, reply.status_code, server))
-        raise OSError(
+                kind = ConnectionError if reply.status_code >= 500 else OSError
+                raise kind(_explained(fault, reply.status_code, server))
+        raise ConnectionError(
             f"no active NameNode answers at {', '.join(self._servers)}, or its DataNodes cannot be reached. "
             "Set WEBHDFS_URL to the web addresses of the NameNodes, or of HttpFS"
         )
@@ -100,7 +101,7 @@ class _Download(io.RawIOBase):
         try:
             self._left = self._left or memoryview(next(self._chunks, b""))
         except requests.RequestException:
-            raise OSError("the connection to HDFS broke") from None
+            raise ConnectionError("the connection to HDFS broke") from None
         data, self._left = self._left[: len(buffer)], self._left[len(buffer) :]
         buffer[: len(data)] = data
         return len(data)

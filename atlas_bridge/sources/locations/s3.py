@@ -75,7 +75,7 @@ class _Download(io.RawIOBase):
             buffer[: len(data)] = data
             self._position += len(data)
             return len(data)
-        raise OSError("the connection to S3 keeps breaking")
+        raise ConnectionError("the connection to S3 keeps breaking")
 
     def close(self) -> None:
         if self._body is not None:
@@ -86,6 +86,7 @@ class _Download(io.RawIOBase):
         try:
             reply = self._client.get_object(**self._request, **extra)
         except aws.AWS_ERRORS as error:
-            raise OSError(aws.cause(error, "s3:GetObject (and kms:Decrypt, if it is encrypted)")) from error
+            kind = OSError if aws.lasts(error) else ConnectionError
+            raise kind(aws.cause(error, "s3:GetObject (and kms:Decrypt, if it is encrypted)")) from error
         self._body = reply["Body"]
         self._request["IfMatch"] = reply["ETag"]

@@ -1,10 +1,12 @@
 """Reading the objects that are due, and holding what each gives against what it gave before."""
 
+import errno
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from typing import NamedTuple
 
+from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.graph import Outcome
 from atlas_bridge.model.problems import Problems
 from atlas_bridge.model.reports import Progress
@@ -15,6 +17,8 @@ from atlas_bridge.sources.queries.entries import Entry
 from atlas_bridge.sources.queries.reader import LogReader
 
 _PROGRESS_ENTRIES = 1000
+# Statements take effect in order, so a fault that passes is waited out. One that lasts must not hold up a log for ever.
+_PASSING = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EMFILE, errno.ENFILE, errno.ETIMEDOUT, errno.ESTALE}
 
 
 class Note(NamedTuple):
@@ -78,6 +82,11 @@ def read_due(files: Files, due: Due, reader: LogReader, problems: Problems, prog
                             progress("Reading files", done, len(due.items))
                         yield entry
             except OSError as error:
+                if isinstance(error, ConnectionError) or error.errno in _PASSING:
+                    raise BridgeError(
+                        f"Cannot read {item.name}: {error.strerror or error}. Nothing was mined, as the other files "
+                        "would give wrong lineage without it. The next run reads them all."
+                    ) from None
                 problems.add(unreadable(item, error))
                 continue
             due.tallies[item.name].opened = True

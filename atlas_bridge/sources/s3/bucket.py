@@ -1,6 +1,7 @@
 """The few S3 requests that a scan makes."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from datetime import datetime
 from typing import Any
 
@@ -55,8 +56,12 @@ class Bucket:
         """Raises OSError, whose text is fit for the user."""
         try:
             reply = self._client.get_object(Bucket=self.name, Key=key, Range=f"bytes={offset}-{offset + length - 1}")
-            with reply["Body"] as body:
-                return bytes(body.read(length))
+            with closing(reply["Body"]) as body:  # its own `with` gives a stream that checks no length
+                data = b""
+                # A reply that breaks off first gives what it has, and raises only when it is asked for more.
+                while len(data) < length and (more := body.read(length - len(data))):
+                    data += more
+                return data
         except aws.AWS_ERRORS as error:
             raise OSError(aws.cause(error, "s3:GetObject (and kms:Decrypt, if it is encrypted)")) from error
         except HTTPError as error:
