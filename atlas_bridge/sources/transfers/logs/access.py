@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from urllib.parse import unquote, unquote_plus
 
 from atlas_bridge.model.graph import Outcome, Run
 from atlas_bridge.model.problems import Problem
 from atlas_bridge.model.records import Record
+from atlas_bridge.sources.queries.times import parse_time
 from atlas_bridge.sources.transfers.logs.base import S3_COPY, Movement, MovementReader, count, movement_key
-from atlas_bridge.sources.transfers.logs.xferlog import MONTHS
 from atlas_bridge.sources.unwrap import Document
 
 WAIT_MS = 3 * 24 * 3600 * 1000  # for the other record, in log time
@@ -37,7 +36,7 @@ class AccessLog(MovementReader):
     def read(self, document: Document) -> Iterator[Record]:
         for line, written in document.lines():
             record = _RECORD.match(written.strip())
-            started = record and _time(record["time"])
+            started = record and parse_time(record["time"])
             if not (record and started):
                 if written.strip():
                     self.skip(document.name, line, "is not an access log record")
@@ -89,13 +88,3 @@ def _key(written: str) -> str:
     """S3 encodes the key of a REST request once more than the client did."""
     key = unquote_plus(written)
     return unquote(key) if re.search("%25[0-9A-F]{2}", written) else key
-
-
-def _time(written: str) -> int | None:
-    day, month, year, *clock = re.split("[/:]", written)
-    try:
-        hour, minute, second = map(int, clock)
-        moment = datetime(int(year), MONTHS.index(month) + 1, int(day), hour, minute, second, tzinfo=UTC)
-    except ValueError:
-        return None
-    return int(moment.timestamp() * 1000)

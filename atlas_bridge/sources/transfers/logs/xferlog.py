@@ -11,10 +11,9 @@ from atlas_bridge.sources.queries.times import parse_time
 from atlas_bridge.sources.transfers.logs.base import Movement, MovementReader, client_file
 from atlas_bridge.sources.unwrap import Document
 
-MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _UNKNOWN_SERVER = "ftp://unknown-server"
 _RECORD = re.compile(
-    rf"\w{{3}} (?P<month>{'|'.join(MONTHS)}) +(?P<day>\d\d?) (?P<clock>\d\d:\d\d:\d\d) (?P<year>\d{{4}}) "
+    r"\w{3} (?P<day>[A-Z][a-z]{2} +\d\d?) (?P<clock>\d\d:\d\d:\d\d) (?P<year>\d{4}) "
     r"(?P<seconds>\d{1,9}) \S+ (?P<bytes>\d{1,18}) (?P<path>.+) [ab] [_CUT]+ (?P<direction>[iod]) (?P<access>[agr]) "
     r"(?P<user>\S+) \S+ [01] \S+(?: (?P<completion>[ci]))?"
 )
@@ -53,8 +52,7 @@ class Xferlog(MovementReader):
             yield from self.moved(_movement(record, url, ended, second[record[0]]))
 
     def _time(self, record: re.Match[str]) -> int | None:
-        day = f"{record['year']}-{MONTHS.index(record['month']) + 1:02}-{int(record['day']):02}"
-        return parse_time(f"{day}T{record['clock']}", self.context.timezone)
+        return parse_time(" ".join(record.group("day", "year", "clock")), self.context.timezone)
 
     def _url(self, path: str) -> str:
         path = "/" + path.lstrip("/")
