@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+pytest.register_assert_rewrite("tests.atlas.estate")
+
 pytest_plugins = [
     "tests.fixtures.atlas",
     "tests.fixtures.databases",

@@ -78,9 +78,15 @@ def written_by_people(entity: Json, wrote: Json) -> Json:
     return {
         name: value
         for name, value in entity["attributes"].items()
-        if value and value != UNKNOWN and name != LAST_RUN
+        if value and value != UNKNOWN and name != LAST_RUN and not _is_reference(value)
         if (value != wrote[name] if name in wrote else name not in ours)
     }
+
+
+def _is_reference(value: object) -> bool:
+    """Atlas repeats the older relationships, such as a table's `db` and `columns`, among the attributes."""
+    first = value[0] if isinstance(value, list) else value
+    return isinstance(first, dict) and "guid" in first and "typeName" in first
 
 
 @cache

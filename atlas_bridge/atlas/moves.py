@@ -21,7 +21,7 @@ _ANY_COLUMN = "\0"
 
 
 class Move(NamedTuple):
-    to: Key | None  # None for lineage that nothing stands for
+    to: Key | None  # None if nothing takes its place
     guid: str
     parent: str  # the guid of what held it, if anything did
     same_type: bool  # and held in the same way. Otherwise it cannot itself become the other
@@ -136,11 +136,12 @@ class Mover:
         return ((column, new.columns[name]) for name, column in old.columns.items())
 
 
-def _holders(datasets: Iterable[tuple[Mapped, Mapped]]) -> Iterator[tuple[Entity, Entity]]:
-    """Each goes where most of what it held does."""
+def _holders(datasets: Iterable[tuple[Mapped, Mapped]]) -> Iterator[tuple[Entity, Entity | None]]:
+    """Each goes where most of what it held does. A Hive table has no instance, so that goes nowhere."""
     votes: Counter[tuple[Key, Key]] = Counter()
-    entities = {}
+    entities, holders = {}, {}
     for old, new in datasets:
+        holders |= {holder.key: holder for holder in old.holders}
         chain = [*new.holders, new.entity]
         if old.holders and old.holders[0].key.type == chain[0].key.type:
             pairs = [(holder, chain[min(depth, len(chain) - 1)]) for depth, holder in enumerate(old.holders)]
@@ -148,7 +149,8 @@ def _holders(datasets: Iterable[tuple[Mapped, Mapped]]) -> Iterator[tuple[Entity
             pairs = [(a, b) for a in old.holders for b in new.holders if a.key.type[-3:] == b.key.type[-3:] == "_db"]
         votes.update((holder.key, other.key) for holder, other in pairs)
         entities |= {(holder.key, other.key): (holder, other) for holder, other in pairs}
-    return (entities[pair] for pair, _ in votes.most_common())
+    yield from (entities[pair] for pair, _ in votes.most_common())
+    yield from ((holder, None) for holder in holders.values())
 
 
 def _alike(old: Entity, new: Entity | None) -> bool:

@@ -142,7 +142,8 @@ class Renaming:
         whole = self._whole([key for key in datasets if key.type not in _ONLY_HOLDERS and key not in following])
         if not whole:
             return
-        moving = {found["guid"] for key, found in self._old.items() if key not in self._staying}
+        # A run that was cut off may have renamed some, which are then not among the old.
+        moving = renamed | {found["guid"] for key, found in self._old.items() if key not in self._staying}
         moving |= {note.guid for key, note in self._ledger.notes.items() if is_process(key) and key in self._plan}
         for group, annotations, stays in self._withdrawal().judge(self._annotator.without_ours):
             guids = {found["guid"] for found in group.values()}
@@ -162,7 +163,8 @@ class Renaming:
                 self._staying.setdefault(key, "its dataset stays")
 
     def _rename(self) -> None:
-        for done, key in enumerate(sorted(self._renamed)):
+        # Column lineage last: after a stop, a process that still had its old name would seem to own others' lineage.
+        for done, key in enumerate(sorted(self._renamed, key=lambda key: (key.type == COLUMN_LINEAGE, key))):
             self._progress("Renaming", done, len(self._renamed))
             to, found = self._moves[key].to, self._old.get(key)
             assert to

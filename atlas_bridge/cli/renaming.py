@@ -73,7 +73,7 @@ def _lines(data: Mapping[str, Any]) -> Iterator[str]:
         yield f"In Atlas: {', '.join(f'{count:,} to {action}' for action, count in tally.items())}"
     parts = [step for step in data["in_atlas"] if _is_part(step["type"])]
     for step in (step for step in data["in_atlas"] if not _is_part(step["type"])):
-        ending = f": {step['reason']}" if step["reason"] else f" -> {step['to']}"
+        ending = f": {step['reason']}" if step["reason"] else f" -> {step['to']}" if step["to"] else ""
         yield f"  {step['action']:<10}{step['type']}  {step['qualified_name']}{ending}"
     if parts:
         yield f"  and {len(parts):,} columns and processes, which --json lists"

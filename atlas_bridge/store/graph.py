@@ -98,6 +98,23 @@ class Graph:
         row = self._db.execute(f"{_PROCESSES} AND key = ?", (key,)).fetchone()
         return self._process(*row) if row else None
 
+    def retired(self) -> Iterator[Process]:
+        """Every process that has a retired statement, with only the edges of those, and when any last ran."""
+        rows = self._db.execute(
+            """SELECT process.id, key, kind, job, name, max(last_started) FROM process
+               JOIN statement ON process = process.id
+               WHERE process.id IN (SELECT process FROM statement WHERE retired NOT NULL) GROUP BY 1"""
+        )
+        query = "SELECT output, name FROM any_end JOIN dataset ON id = dataset WHERE process = ? ORDER BY name"
+        for id_, key, kind, job, name, started in rows:
+            ends = self._db.execute(query, (id_,)).fetchall()
+            inputs, outputs = (tuple(end for output, end in ends if output == side) for side in (False, True))
+            found = self._db.execute(
+                f"{_EDGES.replace('FROM edge', 'FROM retired_edge edge')} WHERE process = ?", (id_,)
+            )
+            edges = tuple(ColumnEdge(a, b, c, d, EdgeKind(how)) for a, b, c, d, how, _, _ in found)
+            yield Process(key, ProcessKind(kind), name, inputs, outputs, edges, job=job, last_run=Run(started))
+
     def processes_at(self, dataset: str, *, writing: bool) -> list[Process]:
         """The processes that write a dataset, or those that read it."""
         rows = self._db.execute(
