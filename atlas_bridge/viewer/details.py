@@ -1,19 +1,21 @@
 """What the side panel and the highlights show, beyond the shape of the graph."""
 
 from collections import defaultdict, deque
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
-from atlas_bridge.analysis.answer import Table
+from atlas_bridge.analysis.answer import Answer, Table
 from atlas_bridge.analysis.copies import Copy, copies
 from atlas_bridge.analysis.formats import heading, text
 from atlas_bridge.analysis.forms import Form
+from atlas_bridge.analysis.lookup import Subject
 from atlas_bridge.analysis.policy import Policy
 from atlas_bridge.analysis.question import Question
-from atlas_bridge.analysis.reports.profile import profile
-from atlas_bridge.atlas.pages import Pages
+from atlas_bridge.analysis.reports.profile import profile_of
+from atlas_bridge.analysis.subjects import by_subject
 from atlas_bridge.store import Store
 from atlas_bridge.store.usage import ProcessRun
 from atlas_bridge.viewer.outline import Json
+from atlas_bridge.viewer.scope import Scope
 
 RUNS = 10
 ROWS = 10
@@ -27,14 +29,18 @@ _TITLES = {
 }
 
 
-def dataset_profile(store: Store, policy: Policy, pages: Pages | None, name: str) -> Json:
-    answer = profile(Question(store, policy, name))
+def profiles(scope: Scope, store: Store, names: Collection[str]) -> Iterator[Json]:
+    writers = by_subject(store.usage.writers(names))
+    for name in filter(store.catalogue.dataset, names):
+        answer = profile_of(Question(store, scope.policy), name, writers[Subject(name)])
+        yield {"id": name, "atlas": scope.pages.of(store, name) if scope.pages else None, **_profile(answer)}
+
+
+def _profile(answer: Answer) -> Json:
     record, *tables = answer.tables
     facts = dict(zip(record.columns, record.rows[0], strict=True))
     hidden = (*_SHOWN_ELSEWHERE, "likely_owner", "because") if facts["owner"] else _SHOWN_ELSEWHERE
     return {
-        "id": name,
-        "atlas": pages.of(store, name) if pages else None,
         "facts": [(heading(key), _readable(key, text(cell))) for key, cell in facts.items() if key not in hidden],
         "tables": [sheet for table in tables if table.name in _TITLES and (sheet := _sheet(table))["rows"]],
         "notes": answer.notes,

@@ -38,9 +38,9 @@ def saved(scope: Scope, store: Store, names: list[str], progress: Progress) -> J
         flow for name in names for flow in catalogue.flows(name, incoming=False) if flow.target_dataset not in inside
     ]
     profiles = []
-    for done, name in enumerate(names):
-        progress("Profiling", done, len(names))
-        profiles.append(details.dataset_profile(store, scope.policy, scope.pages, name))
+    for profile in details.profiles(scope, store, names):
+        profiles.append(profile)
+        progress("Profiling", len(profiles), len(names))
     return {
         "datasets": datasets,
         "processes": outline.processes(catalogue, keys),

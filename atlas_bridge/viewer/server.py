@@ -3,14 +3,13 @@
 import errno
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 from typing import Any
 from urllib.parse import parse_qs
 
-from atlas_bridge.analysis.lookup import Unknown
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.store import Store
 from atlas_bridge.viewer import details, outline
@@ -51,10 +50,10 @@ class _Query:
         return int(given)
 
 
-def _work(store: Store, key: str) -> object:
-    if not (found := details.work(store, [key])):
-        raise Unknown("This process has left the store. Load the page again.")
-    return found[0]
+def _only(found: Iterable[object]) -> object:
+    for answer in found:
+        return answer
+    raise _Refusal(HTTPStatus.NOT_FOUND, "This has left the store. Load the page again.")
 
 
 _QUESTIONS: dict[str, Callable[[Scope, Store, _Query], object]] = {
@@ -65,11 +64,9 @@ _QUESTIONS: dict[str, Callable[[Scope, Store, _Query], object]] = {
     "/api/processes": lambda _, store, query: outline.processes(store.catalogue, query.ids),
     "/api/columns": lambda _, store, query: outline.columns(store.catalogue, query.ids),
     "/api/flows": lambda _, store, query: outline.path(store.catalogue, query.one("id"), query.one("column")),
-    "/api/work": lambda _, store, query: _work(store, query.one("id")),
+    "/api/work": lambda _, store, query: _only(details.work(store, [query.one("id")])),
     "/api/sensitive": lambda scope, store, query: details.sensitive(store, scope.policy),
-    "/api/profile": lambda scope, store, query: details.dataset_profile(
-        store, scope.policy, scope.pages, query.one("id")
-    ),
+    "/api/profile": lambda scope, store, query: _only(details.profiles(scope, store, [query.one("id")])),
 }
 
 
@@ -94,7 +91,8 @@ def listen(scope: Scope, port: int | None = None) -> Server:
     except OSError as error:
         if port is None and error.errno == errno.EADDRINUSE:
             return listen(scope, 0)
-        raise BridgeError(f"The viewer cannot listen on port {port}: {error.strerror}. Give another --port.") from None
+        tried = USUAL_PORT if port is None else port
+        raise BridgeError(f"The viewer cannot listen on port {tried}: {error.strerror}. Give another --port.") from None
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -111,8 +109,7 @@ class _Handler(BaseHTTPRequestHandler):
         except _Refusal as refusal:
             self._send(refusal.status, "text/plain", str(refusal))
         except BridgeError as error:
-            status = HTTPStatus.NOT_FOUND if isinstance(error, Unknown) else HTTPStatus.SERVICE_UNAVAILABLE
-            self._send(status, "text/plain", str(error))
+            self._send(HTTPStatus.SERVICE_UNAVAILABLE, "text/plain", str(error))
 
     def log_message(self, format: str, *args: Any) -> None:
         """The terminal keeps showing the address."""

@@ -62,7 +62,7 @@ def test_it_only_reads(url, awkward):
         ("api/flows?id=a", 400, "Give one `column`"),
         ("api/datasets?id=a&up=-1", 400, "`up` must be a number"),
         ("api/work?id=nothing", 404, "has left the store"),
-        ("api/profile?id=%3Cb%3E%FF", 404, "Nothing in the store is named <b>"),
+        ("api/profile?id=%3Cb%3E%FF", 404, "has left the store"),
     ],
 )
 def test_a_bad_request_is_explained_in_plain_text(url, path, status, words):

@@ -17,12 +17,16 @@ from atlas_bridge.store.usage import Use
 
 
 def profile(question: Question) -> Answer:
+    name = subjects.subject(question.store, question.name).dataset
+    return profile_of(question, name, question.store.usage.writers([name]))
+
+
+def profile_of(question: Question, name: str, all_writers: Sequence[Use]) -> Answer:
+    """Finding writers takes a pass over the history, so whoever wants many profiles finds them all at once."""
     store = question.store
-    name = subjects.subject(store, question.name).dataset
     dataset, said = store.catalogue.dataset(name), store.catalogue.notes.of(name)
     own = said.get("", Notes())
     recent = window(store, question.days)
-    all_writers = store.usage.writers([name])
     writers = all_writers if recent.since is None else store.usage.writers([name], since=recent.since)
     readers = store.usage.readers([name], since=recent.since)
     likely, reason = (own.owner, "named as its owner") if own.owner else _likely_owner(question, name, all_writers)
