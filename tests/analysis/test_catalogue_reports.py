@@ -199,4 +199,5 @@ def test_every_report_answers_with_next_to_nothing_in_the_store(tmp_path, log):
     bridge = built(tmp_path, log, datasets=[{"name": full("z")}])
     for kind, report in REPORTS.items():
         summary = bridge.report(kind, "z" if report.name == "required" else None)["summary"]
-        assert summary.endswith(".") and "None" not in summary, kind
+        assert summary.endswith("."), kind
+        assert "None" not in summary, kind

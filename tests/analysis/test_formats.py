@@ -137,7 +137,8 @@ def test_a_report_in_each_format(folder):
     assert "| =cmd \\|x | 2 |" in printed(folder, *asked, "--format", "markdown")
     assert "\\x1b[2J" in printed(folder, *asked)
     cut = json.loads(printed(folder, *asked, "--json", "--limit", "1"))
-    assert len(cut["tables"]["affected"]) == 1 and "Only 1 of the 2 rows of affected are shown." in cut["notes"]
+    assert len(cut["tables"]["affected"]) == 1
+    assert "Only 1 of the 2 rows of affected are shown." in cut["notes"]
 
 
 @pytest.mark.parametrize(

@@ -125,7 +125,8 @@ def test_a_violation_has_its_path(folder, rule, path):
 def test_a_misspelt_rule_does_not_pass(folder, rule, advice):
     result = judged(folder, **rule)
     assert result["status"] == "error"
-    assert advice in result["errors"][0] and "atlas-bridge.yml:" in result["errors"][0]
+    assert advice in result["errors"][0]
+    assert "atlas-bridge.yml:" in result["errors"][0]
     assert judged(folder, **rule, may_match_nothing=True)["status"] == "passed"
 
 
@@ -148,7 +149,8 @@ def test_the_exit_status_gates_a_build(folder):
     configured(folder, sensitive=PII, rules={"bad": reach("s3://out/"), "good": reach("mart.ids")})
     broken = command(folder, "verify")
     assert broken.exit_code == 1
-    assert "-> s3://out/mail/#mail" in broken.output and "Failed: 1 rule broken." in broken.output
+    assert "-> s3://out/mail/#mail" in broken.output
+    assert "Failed: 1 rule broken." in broken.output
     assert command(folder, "verify", "--rule", "good").exit_code == 0
     assert command(folder, "verify", "--rule", "godo").exit_code == 2
     configured(folder)

@@ -57,7 +57,8 @@ def test_matched_columns_are_tagged_once_and_other_tags_stay(site):
     assert results(site.bridge.tag_sensitive("people.email")) == {"email": "tagged"}
     assert site.tags("people.phone") == {}
     done = site.bridge.tag_sensitive()
-    assert done["ok"] and results(done) == {"email": "already tagged", "phone": "tagged"}
+    assert done["ok"]
+    assert results(done) == {"email": "already tagged", "phone": "tagged"}
     assert site.tags("people.email") == {site.tag: True, theirs: True}
     for _ in range(120):  # Atlas may spread a tag in the background
         if site.tags("copy.contact"):

@@ -61,7 +61,8 @@ def test_walks_reach_what_networkx_does_at_the_same_distances(world, depth):
                 assert {at.dataset: step.distance for at, step in walk.items()} == distances(graph, name, depth)
                 for at, step in walk.items():
                     path = [one.dataset for one in walks.path(walk, at)]
-                    assert networkx.is_path(graph, path) and (path[0], len(path)) == (name, step.distance + 1)
+                    assert networkx.is_path(graph, path)
+                    assert (path[0], len(path)) == (name, step.distance + 1)
         for node in influence:
             walk = walks.influence(store.catalogue, Subject(*node), upstream=False, depth=depth)
             assert {at: step.distance for at, step in walk.items()} == distances(influence, node, depth)
