@@ -90,7 +90,8 @@ def _run(lake: Lake, exports: list[Export], export: Export, sql: str) -> pa.Tabl
             if [one.type for one in statements] not in ([duckdb.StatementType.SELECT], [duckdb.StatementType.EXPLAIN]):
                 raise BridgeError(_ONE_SELECT + (_PIVOT if re.search(r"\bpivot\b", sql, re.IGNORECASE) else ""))
             for name, source in _SOURCES.items():
-                db.register(source, _dataset(lake, exports, export, name))
+                needed = _may_read(sql, name)
+                db.register(source, _dataset(lake, exports, export, name) if needed else schema(name).empty_table())
                 db.execute(f"CREATE SCHEMA IF NOT EXISTS {name.partition('.')[0]}; CREATE VIEW {name} AS FROM {source}")
             path = ",".join(dict.fromkeys(name.partition(".")[0] for name in TABLES))
             db.execute(f"SET search_path = '{path}'; SET TimeZone = 'UTC'; SET enable_progress_bar = false")
@@ -107,6 +108,14 @@ def _run(lake: Lake, exports: list[Export], export: Export, sql: str) -> pa.Tabl
             if isinstance(error.__cause__, KeyboardInterrupt):
                 raise KeyboardInterrupt from None
             raise
+
+
+def _may_read(sql: str, table: str) -> bool:
+    """Opening a table takes several requests, so those that the SQL cannot mean stay shut.
+
+    `query` and `query_table` can compute a name, and U& can spell one in escapes.
+    """
+    return bool(re.search(rf"{table.partition('.')[2]}|query|u&", sql, re.IGNORECASE))
 
 
 def _dataset(lake: Lake, exports: list[Export], export: Export, name: str) -> ds.Dataset:

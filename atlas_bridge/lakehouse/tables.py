@@ -250,7 +250,7 @@ TABLES = {
         read_count long The reads.""",
     ),
     "usage_analytics.users": _table(
-        "Everyone who ran a statement or a job.",
+        "Everyone who ran a statement or a job. As in `report usage`, failed runs count in the last column alone.",
         """
         id string The `user_id` of `usage_analytics.reads`.
         username string The name in the log.
@@ -258,7 +258,7 @@ TABLES = {
         last_seen_at timestamp Their last.
         active_days long The days on which they ran any.
         run_count long Their statements and runs of jobs.
-        failed_run_count long Those that failed.""",
+        failed_run_count long Their statements and runs of jobs that failed.""",
     ),
     "observability.job_metrics": _table(
         "The finished runs of atlas-bridge itself. An export that succeeded is in `observability.exports`.",

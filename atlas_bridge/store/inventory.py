@@ -11,6 +11,7 @@ _LOG = """
     SELECT query, started, user, outcome, 1 AS runs FROM history
     UNION ALL SELECT query, strftime('%s', day) * 1000, nullif(user, ''), outcome, runs FROM history_by_day"""
 _DAY = "started / 86400000"
+_UNFAILED = "FILTER (WHERE outcome != 'failed')"
 _READS = f"""
     WITH logged AS MATERIALIZED (
         SELECT query, {_DAY} AS day, user, sum(runs) AS runs, max(started) AS last
@@ -30,7 +31,8 @@ _READS = f"""
         FROM used JOIN attempted USING (process) JOIN dataset ON dataset.id = used.dataset)
     GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4"""
 _PEOPLE = f"""
-    SELECT user, min(started), max(started), count(DISTINCT {_DAY}), sum(runs), sum(runs * (outcome = 'failed'))
+    SELECT user, min(started) {_UNFAILED}, max(started) {_UNFAILED}, count(DISTINCT {_DAY}) {_UNFAILED},
+        sum(runs * (outcome != 'failed')), sum(runs * (outcome = 'failed'))
     FROM ({_LOG} UNION ALL SELECT NULL, started, user, outcome, 1 FROM attempt WHERE kind != 'query')
     WHERE user NOT NULL GROUP BY 1 ORDER BY 1"""
 _ENDS = """
@@ -60,6 +62,8 @@ class DailyReads(NamedTuple):
 
 
 class Person(NamedTuple):
+    """Failed runs count in `failed` alone."""
+
     name: str
     first: int | None
     last: int | None

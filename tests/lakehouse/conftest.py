@@ -1,6 +1,6 @@
 import os
 
-import pyiceberg.catalog  # noqa: F401  It reads its variables once, and must not keep those of a test.
+import pyiceberg.catalog  # it reads its variables once, and must not keep those of a test.
 import pytest
 
 from tests.lakehouse.lakes import Clock

@@ -10,7 +10,8 @@ _DATASETS = "asset_type in ('Table', 'View', 'Directory', 'File', 'Dashboard') a
 # In Spark's SQL.
 QUESTIONS = {
     "edges": "select distinct input_name, output_name from gold.lineage_edges",
-    "columns": "select distinct input_dataset, input_column, output_dataset, output_column, kind from gold.column_lineage",
+    "columns": """select distinct input_dataset, input_column, output_dataset, output_column, kind
+        from gold.column_lineage""",
     "coverage": f"select count(*), count_if(has_lineage) from gold.assets where {_DATASETS}",
     "owners": f"""select count_if(description is not null), count_if(owner_users != array()),
         count_if(term_guids != array()) from gold.assets where {_DATASETS}""",
@@ -19,7 +20,8 @@ QUESTIONS = {
         count(distinct case when input_guid = guid then output_guid end)
         from gold.assets join gold.lineage_edges on guid in (input_guid, output_guid) group by 1""",
     "reads": """select dataset_name, sum(read_count) from usage_analytics.reads where column_name is null group by 1""",
-    "users": "select username, run_count, active_days, cast(cast(last_seen_at as date) as string) from usage_analytics.users",
+    "users": """select username, run_count, active_days, cast(cast(last_seen_at as date) as string)
+        from usage_analytics.users""",
     "jobs": "select job_name, count(*), count_if(status_code = 200) from observability.job_metrics group by 1",
     "rules": "select asset_name, dq_rule_latest_result = 'PASS' from gold.data_quality_details",
 }

@@ -20,7 +20,7 @@ ICEBERG_ON_S3 = (
 
 
 class Clock:
-    """Sets the time of exports ahead."""
+    """Shifts the time of exports by `days`."""
 
     def __init__(self, monkeypatch):
         self.days = 0
@@ -65,7 +65,8 @@ def state(**options):
     sql = """select
         (select list_sort(list(asset_name)) from gold.assets where asset_type = 'Table' and asset_name != 'a'),
         (select list_sort(list(output_name[6:-4])) from gold.lineage_edges),
-        (select list_sort(list(asset_name)) from entity_metadata.entities where asset_type = 'Table' and asset_name != 'a'),
+        (select list_sort(list(asset_name)) from entity_metadata.entities
+            where asset_type = 'Table' and asset_name != 'a'),
         (select list_sort(list(asset_name)) from (
             select asset_name from entity_history.entities where asset_type = 'Table' and asset_name != 'a'
             qualify rank() over (partition by guid order by export_id desc) = 1 and change_type != 'DELETED'))"""

@@ -20,13 +20,14 @@ TOKEN = "rest-t0ken-of-the-test"
 
 
 def three_exports(bucket, clock):
-    """The first has expired by the end."""
+    """The first has expired by the end. None is dated ahead, which a catalog would refuse."""
+    clock.days = -20
     declare("b")
     export()
     before = objects(bucket)
     assert not export()["changed"]
     assert objects(bucket) == before
-    for clock.days, name in ((10, "c"), (20, "d")):
+    for clock.days, name in ((-10, "c"), (0, "d")):
         declare(name)
         export()
     assert state() == "d"

@@ -79,7 +79,7 @@ def test_the_number_of_files_levels_off(clock, monkeypatch):
         declare(name)
         export()
         counts.append(len(files()))
-    assert counts[-1] == counts[-3]
+    assert counts[-1] == counts[-4]
     assert_no_file_is_missing_or_stray()
     assert (state(), len(history())) == ("j", 2 + 8 * 2)
 

@@ -77,4 +77,5 @@ def _dangling():
                 value = field.name
             else:
                 continue
-            yield f"select '{name}.{field.name}' from (select {value} g from {name}) where g not in (select guid from gold.assets)"
+            found = f"(select {value} g from {name})"
+            yield f"select '{name}.{field.name}' from {found} where g not in (select guid from gold.assets)"

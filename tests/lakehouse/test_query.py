@@ -28,7 +28,8 @@ def test_text_stays_text_in_every_format(exported):
     sql = "select description from assets where asset_name = 'b'"
     answer = json.loads(ask(sql, "--json").stdout)
     assert (answer["rows"], answer["exported_at"]) == ([{"description": TEXT}], exported["exported_at"])
-    assert list(csv.reader(io.StringIO(ask(sql, "--format", "csv").stdout))) == [["description"], [f"'{TEXT}"]]
+    cells = list(csv.reader(io.StringIO(ask(sql, "--format", "csv").stdout)))
+    assert cells == [["description"], ["'" + TEXT.replace("\x1b", "\\x1b")]]
     shown = ask(sql).stdout
     assert "[red]ünï[/]" in shown
     assert "\x1b" not in shown
@@ -38,6 +39,8 @@ def test_results_of_any_shape(exported):
     sql = "select 1 a, 2 a, 1.50, 'nan'::double, date '2026-03-01', to_timestamp(0), [1], {'k': null}, sum(2)"
     assert rows(sql) == [(1, 2, 1.5, "nan", "2026-03-01", "1970-01-01T00:00:00Z", [1], {"k": None}, 2)]
     assert rows("show tables") == [(name,) for name in sorted(TABLES)]
+    for source in ('GOLD."Lineage_Edges"', "lineage_edges", "query_table('gold.lineage' || '_edges')"):
+        assert rows(f"select count(*) from {source}") == [(1,)]
     many = ask("from range(2500)")
     assert (len(many.stdout.splitlines()), "2,500 rows" in many.stderr) == (101, True)
     piped = CliRunner().invoke(main, ["lakehouse", "query", "--format", "csv"], input="-- all\nfrom range(2500);\n")

@@ -51,7 +51,8 @@ def test_spark_reads_every_table_from_minio_and_agrees_with_the_reports(minio, t
         "rows": " union all ".join(f"select '{name}', count(*), max(xxhash64(*)) from {name}" for name in TABLES),
         "earlier": f"""select asset_name from gold.assets version as of {earlier["snapshot_id"]}
             where asset_type = 'DataDomain'""",
-        "history": "select export_id, asset_name, change_type from entity_history.entities where asset_type = 'DataDomain'",
+        "history": """select export_id, asset_name, change_type from entity_history.entities
+            where asset_type = 'DataDomain'""",
     }
     [catalog] = (tmp_path / "demo" / ".atlas-bridge").glob("lakehouse-*.db")
     ours = {"CATALOG_FILE": str(catalog), "LOCATION": place["location"], "ENDPOINT": minio}

@@ -85,6 +85,7 @@ def test_a_secret_in_the_file_is_refused(catalog, variable):
     assert_kept_secret(said)
 
 
+@pytest.mark.filterwarnings("ignore:.*OAuth2 server URI")
 @pytest.mark.parametrize(
     ("status", "name", "value", "said"),
     [
