@@ -1,5 +1,6 @@
 """The page in Chromium, on the demo's project."""
 
+import json
 from urllib.parse import parse_qs, urlsplit
 from xml.etree import ElementTree
 
@@ -110,6 +111,20 @@ def test_a_process_tells_its_last_run_its_sql_and_its_runs(tab, either):
     tab.click(merge)
     expect(tab.panel.locator("pre")).to_contain_text("merge into DIM_CUSTOMER")
     expect(tab.panel.locator("td:first-child")).to_have_text([f"2026-03-0{day} 02:09:00" for day in (3, 2, 1)])
+
+
+def test_a_query_that_has_failed_since_its_last_good_run_says_so(tab, serve, tmp_path):
+    load = "insert into dw.s.b select id from dw.s.a"
+    runs = [
+        {"QUERY_ID": day, "QUERY_TEXT": load, "START_TIME": f"2026-03-0{day}T02:00:00Z", "EXECUTION_STATUS": status}
+        for day, status in (("1", "SUCCESS"), ("2", "FAIL"))
+    ]
+    (tmp_path / "log.jsonl").write_text("".join(f"{json.dumps(run)}\n" for run in runs))
+    Bridge().mine(tmp_path / "log.jsonl", dialect="snowflake", connection="wh")
+    tab.open(serve())
+    tab.click(tab.page.locator(".disc"))
+    expect(tab.panel).to_contain_text("It has failed since.")
+    expect(tab.panel.locator("td:last-child")).to_have_text(["failed", "succeeded"])
 
 
 def test_a_dataset_shows_its_profile(tab, either):

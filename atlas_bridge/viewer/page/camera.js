@@ -1,6 +1,6 @@
 // Panning and zooming.
 
-const ZOOM = { least: 0.02, most: 2.5, far: 0.56, fitted: 1.15, readable: 0.37, close: 0.8 };
+const ZOOM = { least: 0.02, most: 2.5, far: 0.56, fitted: 1.15, readable: 0.37, close: 0.66 };
 const PADDING = { x: 44, top: 52, bottom: 68 };
 const DRAG = 4; // pixels; less is a click
 

@@ -5,7 +5,7 @@ import { byId, fill, html } from "./dom.js";
 import { count, duration, number, time } from "./format.js";
 import { DATASET_KINDS, PROCESS_KINDS, icon } from "./icons.js";
 import { neighbours } from "./neighbourhood.js";
-import { action, code, facts, lastRun, later, list, muted, outcome, section, sheet } from "./parts.js";
+import { action, code, facts, lastRun, lastRunTitle, later, list, muted, outcome, section, sheet } from "./parts.js";
 
 const AT_ONCE = 20;
 const PROCESSES = 1000; // of one dataset, that are listed
@@ -131,12 +131,14 @@ const CONTENT = {
     const totals = process.runs && `${number(process.runs)}${process.failed ? `, ${number(process.failed)} failed` : ""}`;
     return [
       heading(app, kind, PROCESS_KINDS[kind], name),
-      section(kind === "link" ? "Derived" : "Last run", facts([...lastRun(process), ["Runs", totals || null], ["Source", process.source]]), [
+      section(lastRunTitle(process), facts([...lastRun(process), ["Runs", totals || null], ["Source", process.source]]), [
         kind === "link" && muted("Both ends hold the same data, as a table and its location do, or a file and its folder."),
       ]),
       later(async () => {
         const work = await app.source.work(id);
+        const failedSince = work.runs[0]?.outcome === "failed" && process.last?.outcome !== "failed";
         return [
+          failedSince && html("p", { class: "outcome-failed" }, "It has failed since."),
           work.text && section("SQL", code(work.text)),
           work.details.length > 0 && section("Details", facts(work.details)),
           kind !== "link" && section("Recent runs", runs(work.runs)),

@@ -6,10 +6,10 @@ import { icon } from "./icons.js";
 
 const LISTED = 100;
 const SEARCHED = 8; // a longer list gets a search box
-const CLAUSES = "select|from|where|group by|order by|having|qualify|union all|union|values|when(?: not)? matched|using";
+const CLAUSES = "select|from|where|group by|order by|having|qualify|union all|union|values|when(?: not)? matched";
 const JOINS = "(?:(?:left|right|full|inner|cross) (?:outer )?)?join";
 const WORDS = "insert|into|overwrite|update|set|delete|merge|create|or|replace|table|view|as|on|and|not|null|is|in|case";
-const MORE_WORDS = "when|then|else|end|with|distinct|over|partition by|copy|unload|to|limit|between|like|exists";
+const MORE_WORDS = "when|then|else|end|with|distinct|over|partition by|copy|unload|to|limit|between|like|exists|using|temporary";
 const TOKEN = new RegExp(`'[^']*'|"[^"]*"|(?<![\\w.$@])(?:(${CLAUSES}|${JOINS})|(${WORDS}|${MORE_WORDS}))(?![\\w.])|[()]`, "gi");
 const COLOURED = 30000; // characters
 
@@ -17,6 +17,9 @@ export function facts(pairs) {
   const given = pairs.filter(([, value]) => value !== null && value !== undefined && value !== "");
   return given.length ? html("dl", {}, given.map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)])) : null;
 }
+
+/** A statement that failed gave no lineage, so only the panel, which reads the history, knows of it. */
+export const lastRunTitle = ({ kind }) => ({ link: "Derived", query: "Last good run" })[kind] ?? "Last run";
 
 export function lastRun({ kind, last }) {
   if (!last && kind === "link") return [];
@@ -40,9 +43,9 @@ export function sheet(heads, rows) {
   return html("div", { class: "sheet", tabindex: 0 }, table);
 }
 
-/** SQL with its keywords marked. If it came on one line, each clause starts a new one. */
+/** SQL with its keywords marked. If its statements came on one line each, a clause starts a new one. */
 export function code(sql) {
-  const [parts, oneLine] = [[], !sql.includes("\n")];
+  const [parts, oneLine] = [[], !/[^;]\n/.test(sql)];
   let [done, depth] = [0, 0];
   for (const { 0: token, 1: clause, 2: word, index } of sql.slice(0, COLOURED).matchAll(TOKEN)) {
     depth = Math.max(0, depth + (token === "(") - (token === ")"));

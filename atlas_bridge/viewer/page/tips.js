@@ -3,7 +3,7 @@
 import { byId, fill, html } from "./dom.js";
 import { count } from "./format.js";
 import { DATASET_KINDS, PROCESS_KINDS } from "./icons.js";
-import { code, facts, lastRun } from "./parts.js";
+import { code, facts, lastRun, lastRunTitle } from "./parts.js";
 
 const LISTED = 6;
 const GAP = 12;
@@ -54,5 +54,6 @@ function content({ node, row, finding, hint, flow }, scene) {
   if (node.type !== "process") return "Click to list and search them";
   const { name, kind, inputs, outputs } = node.process;
   const ends = [["Reads", some(inputs)], ["Writes", some(outputs)]];
-  return [title(name), facts([["Kind", PROCESS_KINDS[kind]], ...lastRun(node.process), ...ends])];
+  const about = html("div", { class: "muted" }, `${PROCESS_KINDS[kind]} · ${lastRunTitle(node.process).toLowerCase()}`);
+  return [title(name), about, facts([...lastRun(node.process), ...ends])];
 }
