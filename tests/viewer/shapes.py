@@ -1,5 +1,6 @@
 """A store of awkward shapes, each under its own schema of the database `dw`."""
 
+from dataclasses import replace
 from itertools import count, pairwise
 
 from atlas_bridge.model.graph import Column, ColumnEdge, Dataset, DatasetKind, EdgeKind, Outcome, ProcessKind, Run
@@ -54,6 +55,11 @@ def hub():
     for n in range(500):
         yield copy([table("hub.centre")], table(f"hub.reader_{n:03}"))
     yield copy([table(f"hub.source_{n:03}") for n in range(30)], table("hub.centre"))
+
+
+def parallel():
+    for n in range(9):
+        yield replace(copy([table("many.a")], table("many.b")), kind=ProcessKind.SPARK, name=f"job {n}", job=f"job {n}")
 
 
 def wide():

@@ -71,6 +71,15 @@ def test_a_hub_is_folded_and_its_fold_can_be_searched(tab, url):
     assert tab.overlaps() == []
 
 
+def test_many_processes_between_two_datasets_are_bundled(tab, serve, tmp_path):
+    tab.open(serve(store=shapes.build(tmp_path / "store", shapes.parallel)))
+    assert tab.page.locator(".node.process").count() == 4
+    tab.click(tab.node("5 more processes").locator(".disc"))
+    expect(tab.panel.locator(".item")).to_have_count(5)
+    tab.click(tab.panel.locator(".item").first)
+    expect(tab.panel.locator("h2")).to_contain_text("job ")
+
+
 def test_a_thousand_columns_come_in_pages_and_can_be_searched(tab, url):
     clean = table("wide.clean")
     tab.open(url, dataset=clean, open=clean)

@@ -51,6 +51,7 @@ export async function buildScene(source, view) {
       const isExpanded = expanded.has(`${side} ${name}`);
       if (isExpanded && hidden.length) {
         const fold = add(foldCard({ id: `f:${side} ${name}`, dataset, side, hidden }));
+        fold.lit = hidden.some((other) => path?.columns.has(other));
         join(...(side === "up" ? [fold, card(name)] : [card(name), fold]));
       }
       return { side, hidden: isExpanded ? 0 : hidden.length, expanded: isExpanded && dataset[side].length > 0 };
