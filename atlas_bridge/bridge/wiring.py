@@ -55,9 +55,9 @@ class Wiring:
         from atlas_bridge.sources.s3.source import S3Source, Scan
 
         given = self._section
-        patterns = [*given.patterns, *self._around.settings.path_patterns]
+        patterns = (given.patterns, self._around.settings.path_patterns)
         choices = (given.include, given.exclude, given.objects)
-        scan = Scan(given.location or "", given.inventory, patterns, *choices, given.max_datasets, refresh)
+        scan = Scan(given.location or "", given.inventory, *patterns, *choices, given.max_datasets, refresh)
         return S3Source(scan, self._around.aws("s3"))
 
     def _context(self, work: Work) -> Context:

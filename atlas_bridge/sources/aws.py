@@ -67,6 +67,14 @@ def explained(action: str, rights: str = "") -> Iterator[None]:
         raise BridgeError(f"Cannot {action}: {cause(error, rights)}.") from None
 
 
+def first_object(s3: Any, bucket: str, prefix: str) -> Any:
+    """Or None. Where many keys were deleted, S3 may send empty pages before it comes to one."""
+    request = {"Bucket": bucket, "Prefix": prefix, "MaxKeys": 1}
+    while not (page := s3.list_objects_v2(**request)).get("Contents") and page.get("IsTruncated"):
+        request["ContinuationToken"] = page["NextContinuationToken"]
+    return next(iter(page.get("Contents", ())), None)
+
+
 def lasts(error: Exception) -> bool:
     """Whether AWS has refused this request for good, and not failed to serve it."""
     if not isinstance(error, exceptions.ClientError):
@@ -94,6 +102,8 @@ def cause(error: Exception, rights: str) -> str:
         return "the proxy cannot be reached. Check HTTPS_PROXY, HTTP_PROXY and NO_PROXY"
     if isinstance(error, exceptions.IncompleteReadError):
         return "the connection broke in the middle of the reply"
+    if isinstance(error, exceptions.FlexibleChecksumError):
+        return "what arrived does not match the object's checksum"
     if isinstance(error, ResponseParserError):
         return _NOT_AWS
     text = str(error)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from typing import Any, BinaryIO
 
+from botocore.exceptions import FlexibleChecksumError
 from urllib3.exceptions import HTTPError
 
 from atlas_bridge.model.errors import BridgeError
@@ -43,8 +44,7 @@ class S3Files:
         return io.BufferedReader(_Download(self._client, self._bucket, name.removeprefix(self._root)), 1 << 20)
 
     def _first(self, prefix: str) -> Any:
-        page = self._client.list_objects_v2(Bucket=self._bucket, Prefix=prefix, MaxKeys=1)
-        return next(iter(page.get("Contents", ())), None)
+        return aws.first_object(self._client, self._bucket, prefix)
 
     def _listed(self, item: Any) -> Listed:
         version = f"{item['Size']}:{item.get('ETag') or item['LastModified']}"
@@ -68,6 +68,8 @@ class _Download(io.RawIOBase):
         for _ in range(_RESUMES):
             try:
                 data = self._body.read(len(buffer))
+            except FlexibleChecksumError as error:  # it comes after the last byte, so there is nothing to take up
+                raise ConnectionError(aws.cause(error, "")) from error
             except (*aws.AWS_ERRORS, HTTPError):
                 self._body.close()
                 self._get(Range=f"bytes={self._position}-")

@@ -34,6 +34,10 @@ class Bucket:
             given = {name: value for name, value in options.items() if value}
             return dict(self._client.list_objects_v2(Bucket=self.name, Prefix=prefix, **given))
 
+    def holds(self, prefix: str) -> bool:
+        with aws.explained(f"list s3://{self.name}/{prefix}", "s3:ListBucket"):
+            return aws.first_object(self._client, self.name, prefix) is not None
+
     def pages(self, prefix: str, **options: Any) -> Iterator[dict[str, Any]]:
         page = self.page(prefix, **options)
         yield page

@@ -58,6 +58,7 @@ class Rules:
         objects: Sequence[str] = (),
     ) -> None:
         self.bucket, self.prefix, self.patterns = bucket, prefix, patterns
+        self.unmatched = set(patterns)  # by any key so far
         self.root = f"s3://{bucket.lower()}/"
         self._base = prefix[: prefix.rfind("/") + 1]
         # Regular expressions that Python and Arrow read alike.
@@ -84,7 +85,7 @@ class Rules:
             return []
         if place.by_key and path and _ICEBERG_METADATA.fullmatch(name):
             return [self._marker(path.removesuffix("metadata/"), "iceberg")]
-        if self.patterns and (chosen := by_pattern(self.root, key + "/" * is_partition(name), self.patterns)):
+        if self.patterns and (chosen := self._by_pattern(key + "/" * is_partition(name))):
             group = Group(chosen, role="pattern")
         elif path:
             group = self.group(place.folder, self.name(name) or "")
@@ -97,6 +98,14 @@ class Rules:
     @staticmethod
     def group(folder: Folder, name: str) -> Group:
         return Group(folder.inner + name if name and not folder.partition else folder.dataset, folder.inner)
+
+    def _by_pattern(self, path: str) -> str | None:
+        chosen = by_pattern(self.root, path, self.patterns)
+        if chosen and self.unmatched:  # over a copy, as an inventory is read in threads
+            self.unmatched.difference_update(
+                [one for one in tuple(self.unmatched) if by_pattern(self.root, path, [one])]
+            )
+        return chosen
 
     def _place(self, path: str) -> Place:
         """`path` ends in "/", or is empty."""

@@ -32,7 +32,8 @@ _BATCH = 1000
 class Scan:
     location: str
     inventory: str | None
-    patterns: Sequence[re.Pattern[str]]
+    patterns: Sequence[re.Pattern[str]]  # its own
+    path_patterns: Sequence[re.Pattern[str]]  # those of all sources, which may be meant for other places
     include: Sequence[str]
     exclude: Sequence[str]
     objects: Sequence[str]
@@ -55,7 +56,7 @@ class S3Source:
             require("pyarrow", "parquet")
             reports = newest_reports(self._files_at, self._scan.inventory, self._bucket.name, Problems())
             return f"the newest inventory is {reports[0].name}"
-        if not self._bucket.page(self._prefix, MaxKeys=1).get("Contents"):
+        if not self._bucket.holds(self._prefix):
             raise BridgeError(f"There is nothing at {self.name}. Check the path; an S3 prefix is case-sensitive.")
         return f"{self.name} can be listed"
 
@@ -71,6 +72,13 @@ class S3Source:
             )
             work.problems.add(Problem("no-files", message, self.name, error=True))
             return
+        for pattern in self._scan.patterns:
+            if pattern in catalogue.rules.unmatched:
+                message = (
+                    f"The pattern `{pattern.pattern}` matches no key, so it groups nothing. It is a regular "
+                    "expression, not a glob, and is case-sensitive. Mend or remove it."
+                )
+                work.problems.add(Problem("unused-pattern", message, self.name))
         work.report.described = len(datasets)
         notes = {name: Note.loads(text) for name, text in work.checkpoint.state(self._scope).items()}
         sought = partial(self._was_sought, catalogue.rules, covered)
@@ -101,7 +109,8 @@ class S3Source:
         exclude = list(scan.exclude)
         reports = newest_reports(self._files_at, scan.inventory, bucket, work.problems) if scan.inventory else []
         exclude += (report.name.rsplit("/", 2)[0] + "/" for report in reports if report.name.startswith(self.name))
-        rules = Rules(bucket, self._prefix, scan.patterns, scan.include, exclude, scan.objects)
+        patterns = [*scan.patterns, *scan.path_patterns]
+        rules = Rules(bucket, self._prefix, patterns, scan.include, exclude, scan.objects)
         catalogue = Catalogue(rules, scan.max_datasets)
         if scan.inventory:
             return catalogue, read_reports(self._files_at(scan.inventory), reports, catalogue, work.progress)

@@ -45,12 +45,12 @@ class S3Site:
                 if _status(error) not in (400, 403, 404):  # the reply has no body, so the listing tells more
                     raise
             try:
-                below = self._client.list_objects_v2(Bucket=self._bucket, Prefix=path and f"{path}/", MaxKeys=1)
+                below = aws.first_object(self._client, self._bucket, path and f"{path}/")
             except exceptions.ClientError as error:
                 if error.response.get("Error", {}).get("Code") != "AccessDenied":
                     raise
-                below = {}  # credentials for dropping files off often may do nothing else
-            return Entry(name, True) if below.get("Contents") or not path else None
+                below = None  # credentials for dropping files off often may do nothing else
+            return Entry(name, True) if below or not path else None
 
     def list(self, folder: str, prefix: str = "") -> Iterator[Entry]:
         start = folder and f"{folder}/"
@@ -90,7 +90,7 @@ class S3Site:
         try:
             yield
         except (*aws.AWS_ERRORS, HTTPError) as error:
-            passing = isinstance(error, _BROKEN) or _status(error) >= 500
+            passing = isinstance(error, _BROKEN) or _status(error) >= 500 or _status(error) in (408, 429)
             kind = Interrupted if passing and not isinstance(error, exceptions.SSLError) else BridgeError
             raise kind(f"Cannot {action} {self.root}{path}: {aws.cause(error, rights)}.") from error
 

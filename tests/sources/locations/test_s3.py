@@ -8,6 +8,7 @@ import pytest
 from atlas_bridge import Bridge, BridgeError
 from atlas_bridge.sources.aws_settings import AwsSettings
 from atlas_bridge.sources.locations import files_at
+from atlas_bridge.sources.locations.s3 import S3Files
 from tests.fixtures.programs import free_port
 from tests.fixtures.s3 import ACCESS_KEY, SECRET_KEY, Bucket
 from tests.logs import codes, line, runs
@@ -51,11 +52,13 @@ def test_an_object_that_cannot_be_read_is_reported_and_tried_again(bucket):
     for name in "12":
         bucket.put(f"logs/{name}", line(COPY, name))
 
-    def vanish(stage, done, total):
-        if stage == "Reading files":
-            bucket.client.delete_object(Bucket=bucket.name, Key="logs/1")
+    def list_and_delete(files, list_=S3Files.list):
+        yield from list_(files)
+        bucket.client.delete_object(Bucket=bucket.name, Key="logs/1")
 
-    report = Bridge(progress=vanish).mine(bucket.url("logs/"), dialect="snowflake", connection="wh")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(S3Files, "list", list_and_delete)
+        report = mine(bucket.url("logs/"))
     assert (codes(report), report.exit_status()) == ({"unreadable-object": 1}, 1)
     bucket.put("logs/1", line(COPY, "1"))
     mine(bucket.url("logs/"))

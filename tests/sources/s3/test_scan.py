@@ -181,6 +181,16 @@ def test_an_inventory_in_the_scanned_bucket_is_no_dataset(bucket):
     assert list(catalogue(bucket)) == ["t/"]
 
 
+@pytest.mark.parametrize("inventory", [False, True])
+def test_a_pattern_of_the_scan_that_matches_nothing_is_reported(bucket, inventory):
+    fill(bucket, {"in/orders.csv": CSV, "in/sub/a.csv": CSV})
+    Path("atlas-bridge.yml").write_text("path_patterns: [elsewhere/]")
+    options = {"inventory": saved(Path.cwd(), report(bucket.name, rows_of(bucket)))} if inventory else {}
+    found = scan(bucket, patterns=["in/", "in/sub/", "In/*.csv", bucket.name], **options).to_dict()
+    ((code, samples),) = [(group["code"], group["samples"]) for group in found["problems"]]
+    assert (code, [one["message"].split("`")[1] for one in samples]) == ("unused-pattern", ["In/*.csv", bucket.name])
+
+
 def test_the_dry_run_names_each_rule_and_stores_nothing(bucket):
     fill(bucket, LAKE)
     result = CliRunner().invoke(main, ["scan", bucket.url(), "--dry-run", "--pattern", "in/cust"])
