@@ -1,6 +1,7 @@
 """Files on an FTP or FTPS server."""
 
 import ftplib
+import re
 import socket
 import ssl
 from collections.abc import Iterator, Sequence
@@ -14,6 +15,7 @@ from atlas_bridge.sources.transfers.site import CHUNK, TIMEOUT_SECONDS, Chunks, 
 
 IMPLICIT_TLS_PORT = 990
 _UNKNOWN_COMMAND = ("500", "501", "502", "504")
+_EMPTY_FOLDER = re.compile(r"[45]50.*(?:no (?:files|such file|data sets|members)|not found|empty)", re.I | re.DOTALL)
 
 
 class FtpSite(Server):
@@ -94,7 +96,7 @@ class FtpSite(Server):
             try:
                 return _listing(ftp, "NLST"), False
             except (ftplib.error_perm, ftplib.error_temp) as error:
-                if "no files" not in str(error).lower():
+                if not _EMPTY_FOLDER.match(str(error)):  # it is there, since it could be entered
                     raise
                 return (), False
 
@@ -129,6 +131,8 @@ class FtpSite(Server):
             assert ftp.sock
             ftp.sock.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)  # it idles while a file is copied
             self._log_in(ftp)
+            with suppress(ftplib.error_perm):  # without it, IIS reads and writes names in its own code page
+                ftp.sendcmd("OPTS UTF8 ON")
             ftp.voidcmd("TYPE I")
         except BaseException:
             ftp.close()

@@ -49,7 +49,11 @@ class SftpSite(Server):
 
     def read(self, path: str, offset: int = 0) -> Chunks:
         with self._session("read", path) as sftp, sftp.open(f"/{path}", "rb") as file:
-            size = file.stat().st_size or 0
+            size = file.stat().st_size
+            if size is None:  # the protocol makes every attribute optional
+                file.seek(offset)
+                yield from iter(lambda: file.read(CHUNK), b"")
+                return
             for window in range(offset, size, _WINDOW):
                 end = min(window + _WINDOW, size)
                 yield from filter(None, file.readv([(at, min(CHUNK, end - at)) for at in range(window, end, CHUNK)]))

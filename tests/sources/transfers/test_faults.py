@@ -162,6 +162,57 @@ def test_a_server_without_mlsd_that_will_not_rename_onto_a_file(tmp_path):
     assert files_in(ftp) == {"out/sub/a.csv": CSV, "in/sub/a.csv": CSV}
 
 
+@pytest.mark.parametrize(
+    ("reply", "problems"),
+    [
+        ("450 No files found", []),
+        ("550 No such file or directory", []),
+        ("550 No data sets found.", []),
+        ("550 Permission denied.", ["unreadable-folder"]),
+    ],
+)
+def test_a_server_that_answers_for_an_empty_folder_with_an_error(tmp_path, reply, problems):
+    def names(handler, path):
+        return FTPHandler.ftp_NLST(handler, path) if os.listdir(path) else handler.respond(reply)
+
+    commands = {name: found for name, found in FTPHandler.proto_cmds.items() if not name.startswith("MLS")}
+    with running_ftp(tmp_path / "ftp", proto_cmds=commands, ftp_NLST=names) as ftp:
+        configured(ftp)
+        ftp.put("a.csv", CSV)
+        (ftp.folder / "done").mkdir()
+        report = Bridge().transfer(ftp.url(), "in/")
+    assert (tally(report), codes(report)) == ((1, 0, 0), problems)
+
+
+def test_a_server_that_speaks_utf8_only_when_asked(tmp_path):
+    def options(handler, line):
+        handler.encoding = "utf8" if line == "UTF8 ON" else handler.encoding
+        handler.respond("200 OK.")
+
+    Path("año.csv").write_bytes(CSV)
+    with running_ftp(tmp_path / "ftp", encoding="cp1252", ftp_OPTS=options) as ftp:
+        configured(ftp)
+        Bridge().transfer("año.csv", ftp.url())
+    assert files_in(ftp) == {"año.csv": CSV}
+
+
+def test_an_sftp_server_that_tells_no_sizes(tmp_path):
+    def without_size(method):
+        def tell(files, which):
+            attributes = asyncssh.SFTPAttrs.from_local(method(files, which))
+            attributes.size = None
+            return attributes
+
+        return tell
+
+    silent = {name: without_size(getattr(asyncssh.SFTPServer, name)) for name in ("stat", "fstat")}
+    with running_sftp(tmp_path / "sftp", **silent) as sftp:
+        configured(sftp)
+        sftp.put("a.csv", CSV)
+        Bridge().transfer(sftp.url("a.csv"), "in/")
+    assert files_in(Disk(Path("in"))) == {"a.csv": CSV}
+
+
 def test_the_old_file_gets_its_name_back_if_the_new_one_cannot_have_it(tmp_path):
     def rename(handler, path):
         is_new = Path(handler._rnfr).read_bytes() == CSV
