@@ -37,7 +37,8 @@ def _search(client: AtlasClient, type_name: str, suffix: str) -> list[Key]:
     marker = "*"
     while marker != "-1":
         reply = client.call("POST", "/v2/search/basic", query | {"marker": marker})
-        names.update(hit["attributes"]["qualifiedName"] for hit in reply.get("entities") or ())
+        # A hit that the user may not read comes without its attributes.
+        names.update((hit.get("attributes") or {}).get("qualifiedName", "") for hit in reply.get("entities") or ())
         marker = reply.get("nextMarker") or "-1"
     return [Key(type_name, name) for name in sorted(names) if name.endswith(suffix)]
 

@@ -1,6 +1,8 @@
 import time
 from dataclasses import replace
 
+import pytest
+
 from atlas_bridge.atlas import columns
 from atlas_bridge.atlas.client import AtlasClient
 from atlas_bridge.model.graph import Column, Dataset, DatasetKind
@@ -40,6 +42,21 @@ def test_relational_tables_are_never_ordered_and_complete_only_if_somebody_liste
     assert found[t("theirs")].columns == (Column("id", "TEXT"), Column("name", "TEXT"))
     assert {name for name, table in found.items() if table.complete} == {t("listed"), t("theirs")}
     assert not any(table.ordered for table in found.values())
+
+
+@pytest.mark.parametrize("scrubbed", [{"attributes": {}}, {}])
+def test_a_table_that_the_user_may_not_read_is_passed_over(shop, monkeypatch, scrubbed):
+    call = AtlasClient.call
+
+    def with_a_hidden_hit(client, method, path, *arguments, **options):
+        reply = call(client, method, path, *arguments, **options)
+        if path == "/v2/search/basic":
+            reply.setdefault("entities", []).append({"typeName": "rdbms_table", "guid": "-1", **scrubbed})
+        return reply
+
+    shop.foreign_table("theirs", "id")
+    monkeypatch.setattr(AtlasClient, "call", with_a_hidden_hit)
+    assert list(known(shop, 1)) == [shop.t("theirs")]
 
 
 def test_a_table_becomes_complete_once_its_columns_are_described(shop):
