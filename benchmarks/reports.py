@@ -17,6 +17,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
+from operator import methodcaller
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,16 @@ from atlas_bridge import Bridge
 from atlas_bridge.analysis.lookup import Subject
 
 QUESTIONS = 40
-WHOLE = ("orphans", "cycles", "hubs", "coverage", "usage", "jobs")
+WHOLE = ("orphans", "cycles", "hubs", "coverage", "usage", "jobs", "sensitive", "tags", "completeness")
+
+RULES = """rules:
+  reach: {type: must_not_reach, tag: PII, datasets: "t9_*"}
+  copies: {type: max_copies, tag: PII, max: 30}
+  cycles: {type: no_cycles}
+  layers: {type: must_not_read, datasets: "t9_*", inputs: "s3://landing/", indirect: true}
+  coverage: {type: min_coverage, percent: 90}
+  owners: {type: owners_required}
+"""
 
 
 def timed(work: Callable[[], Any]) -> tuple[float, Any]:
@@ -84,10 +94,12 @@ def impact(folder: Path, datasets: int) -> None:
         )
 
 
-def whole(folders: dict[int, Path]) -> None:
+def whole(folders: dict[int, Path], config: Path) -> None:
     print("\n| Report | " + " | ".join(f"{size:,}" for size in folders) + " |\n|---|" + "---|" * len(folders))
-    for kind in WHOLE:
-        times = {size: timed(partial(Bridge(store=folder).report, kind))[0] for size, folder in folders.items()}
+    config.write_text(RULES)
+    works = {kind: methodcaller("report", kind) for kind in WHOLE} | {"verify": methodcaller("verify", dry_run=True)}
+    for kind, work in works.items():
+        times = {size: timed(partial(work, Bridge(config, store=folder)))[0] for size, folder in folders.items()}
         cells = (f"{seconds:.1f} s ({seconds / size * 1e6:.0f} µs)" for size, seconds in times.items())
         print(f"| `{kind}` | {' | '.join(cells)} |", flush=True)
 
@@ -105,7 +117,7 @@ def main() -> None:
                 build(folder, size)
         gc.set_threshold(500_000)  # as the command line does; it favours networkx most
         impact(folders[given.datasets], given.datasets)
-        whole(folders)
+        whole(folders, Path(scratch) / "rules.yml")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The whole catalogue as plain, sorted data. What was pulled is marked, and `publish` leaves that out."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import groupby
 from typing import Any
 
@@ -13,10 +13,23 @@ VERSION = 1
 
 
 def export(store: Store) -> dict[str, Any]:
-    processes = sorted(store.catalogue.processes(), key=lambda process: (process.outputs, process.inputs, process.key))
+    return _export(store, store.graph.datasets(), store.catalogue.processes(), None)
+
+
+def export_part(store: Store, dataset: str, keys: Iterable[str]) -> dict[str, Any]:
+    """A dataset and some processes. A process is known by all of its ends, so they come with it."""
+    processes = list(filter(None, map(store.catalogue.process, keys)))
+    names = {dataset, *(name for process in processes for name in (*process.inputs, *process.outputs))}
+    return _export(store, filter(None, map(store.graph.dataset, names)), processes, names)
+
+
+def _export(
+    store: Store, ours: Iterable[Dataset], processes: Iterable[Process], names: Collection[str] | None
+) -> dict[str, Any]:
+    processes = sorted(processes, key=lambda process: (process.outputs, process.inputs, process.key))
     said = store.graph.annotations()
-    datasets = {dataset.name: _dataset(dataset, said.datasets) for dataset in store.graph.datasets()}
-    _add_pulled(store, datasets)
+    datasets = {dataset.name: _dataset(dataset, said.datasets) for dataset in ours}
+    _add_pulled(store, datasets, names)
     return {
         "version": VERSION,
         "exact_names": True,  # so `publish` neither folds nor respells them
@@ -25,11 +38,11 @@ def export(store: Store) -> dict[str, Any]:
     }
 
 
-def _add_pulled(store: Store, datasets: dict[str, dict[str, Any]]) -> None:
+def _add_pulled(store: Store, datasets: dict[str, dict[str, Any]], names: Collection[str] | None) -> None:
     terms = {term.guid: f"{term.name}@{term.glossary}" for term in store.catalogue.notes.terms()}
     for name, rows in groupby(store.catalogue.notes.pulled(), lambda row: row[0]):
-        whole = store.catalogue.dataset(name)
-        if whole is None:  # it has left our graph since the pull
+        whole = store.catalogue.dataset(name) if names is None or name in names else None
+        if whole is None:  # it is not wanted, or has left our graph since the pull
             continue
         entry = datasets.setdefault(name, {"name": name, "kind": whole.kind.value, "columns": [], "pulled": True})
         ours = {column["name"] for column in entry["columns"]}

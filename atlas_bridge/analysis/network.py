@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from atlas_bridge.analysis import walks
-from atlas_bridge.analysis.export import export
+from atlas_bridge.analysis.export import export, export_part
 from atlas_bridge.analysis.lookup import Subject, find
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.store import Store
@@ -50,17 +50,13 @@ def network(store: Store, around: Around, *, columns: bool) -> "networkx.DiGraph
 
 
 def excerpt(store: Store, around: Around) -> dict[str, Any]:
-    """The JSON export. A process is known by all of its ends, so it comes whole, and they come with it."""
-    subject, data = around.subject(store.catalogue), export(store)
+    """The JSON export, whole or in part."""
+    subject = around.subject(store.catalogue)
     if subject is None:
-        return data
+        return export(store)
     if subject.column:
         raise BridgeError(f"JSON holds whole datasets. Give {subject.dataset}, or another --format for a column.")
-    pairs = {step[:2] for step in _steps(store.catalogue, subject, around)}
-    names = {subject.dataset}
-    processes = [p for p in data["processes"] if any((a, b) in pairs for a in p["inputs"] for b in p["outputs"])]
-    names.update(name for process in processes for name in (*process["inputs"], *process["outputs"]))
-    return data | {"datasets": [one for one in data["datasets"] if one["name"] in names], "processes": processes}
+    return export_part(store, subject.dataset, {step.process for step in _steps(store.catalogue, subject, around)})
 
 
 def _steps(catalogue: Catalogue, subject: Subject, around: Around) -> Iterable[Step]:

@@ -160,6 +160,12 @@ def test_an_export_whole_or_around_a_dataset(folder, arguments, edges):
     assert texts["dot"].count(" -> ") == texts["mermaid"].count(" -->") == len(edges)
 
 
+def test_a_part_of_the_json_is_as_in_the_whole(folder):
+    whole, part = (json.loads(printed(folder, "export", *more)) for more in ((), ("c", "--depth", "1")))
+    assert part["datasets"] == [one for one in whole["datasets"] if one["name"] in ("=cmd |x", full("b"), full("c"))]
+    assert part["processes"] == [one for one in whole["processes"] if full("c") in one["inputs"] + one["outputs"]]
+
+
 def test_an_export_of_columns(folder):
     assert printed(folder, "export", "b.y", "--format", "csv").splitlines() == [
         "source_dataset,source_column,target_dataset,target_column,kinds,processes",
