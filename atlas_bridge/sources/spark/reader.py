@@ -78,12 +78,7 @@ class SpoolReader(Reader):
             message = f"The listener of {lost.application} dropped {lost.count} of its events: {lost.reason[:300]}"
             problems.append(Problem("spool-dropped", message))
         elif event.get("event") == "rdd_write":
-            write = RddWrite.model_validate(event)
-            message = (
-                f"The job {write.name[:200]} wrote an RDD with {write.method[:50]}. Spark tells no plan or path "
-                "for that, so it has no lineage. Write a DataFrame, or declare the lineage."
-            )
-            problems.append(Problem("rdd-write", message))
+            problems.append(_unplanned(RddWrite.model_validate(event)))
         elif event.get("event") == "executions":
             yield from self._executions(Executions.model_validate(event), problems)
         else:
@@ -133,6 +128,15 @@ def _parsed(text: str) -> object:
         return json.loads(text)
     except (ValueError, RecursionError):
         raise Malformed("it is not one whole JSON object") from None
+
+
+def _unplanned(write: RddWrite) -> Problem:
+    method = write.method[:50]
+    if method.startswith("foreach"):
+        what = f"handed rows to its own code with {method}. Whatever that code wrote has no lineage"
+    else:
+        what = f"wrote an RDD with {method}. Spark tells no plan or path for that, so it has no lineage"
+    return Problem("rdd-write", f"The job {write.name[:200]} {what}. Write a DataFrame, or declare the lineage.")
 
 
 def _statement(flow: Flow, job: str | None) -> Statement:

@@ -148,7 +148,9 @@ def test_the_table_edge_stays_where_columns_are_lost(core, output, source):
 
 def test_what_is_missing_is_explained(core):
     counts = {code: group["count"] for code, group in core.problems.items()}
-    assert counts == {"columns-lost": 5, "unreadable-query": 1, "assumed-columns": 1, "rdd-write": 1}
+    assert counts == {"columns-lost": 5, "unreadable-query": 1, "assumed-columns": 1, "rdd-write": 2}
+    methods = [event["method"] for event in core.job.events() if event["event"] == "rdd_write"]
+    assert methods == ["saveAsTextFile", "foreachPartition"]
 
 
 def test_no_secret_or_literal_is_spooled(core):

@@ -65,6 +65,7 @@ def skips():
     orders().agg(F.count(F.when(F.col("status") == "SECRET-name", 1))).write.format("noop").mode("append").save()
     for name in ("one", "two"):
         spark.sparkContext.textFile("in/orders").saveAsTextFile(f"out/rdd_{name}")
+        orders().foreachPartition(lambda rows: None)
 
 
 @scenario

@@ -33,6 +33,8 @@ public final class Events {
     private static final Pattern NEEDS_NO_QUERY = Pattern.compile(
             "LoadDataCommand|AlterTableRenameCommand|RenameTable|DropTable|DropTableCommand|CloneTableCommand");
     private static final Pattern RDD_WRITE = Pattern.compile("\"(saveAs[A-Za-z]{1,30})\"");
+    // A stage is named after the job's own call, so this is not the foreachPartition inside Spark's JDBC writer.
+    private static final Pattern OWN_WRITE = Pattern.compile("(foreach(?:Partition)?(?:Async)?) at ");
 
     private final SparkContext context;
     private final Places places;
@@ -67,11 +69,20 @@ public final class Events {
         return null;
     }
 
-    /** The method with which a job that starts saves an RDD, or null. It is quick, and for any thread. */
+    /** The method with which a job that starts saves an RDD or hands it to its own code, or null. Quick, for any thread. */
     public static String rddWrite(SparkListenerEvent jobStart) {
         Properties properties = (Properties) get(jobStart, "properties");
         Matcher scope = RDD_WRITE.matcher(properties == null ? "" : properties.getProperty("spark.rdd.scope", ""));
-        return scope.find() ? scope.group(1) : null;
+        if (scope.find()) {
+            return scope.group(1);
+        }
+        for (Object stage : list(get(jobStart, "stageInfos"))) {
+            Matcher call = OWN_WRITE.matcher(String.valueOf(get(stage, "name")));
+            if (call.lookingAt()) {
+                return call.group(1);
+            }
+        }
+        return null;
     }
 
     static boolean isBatch(Object node) {
