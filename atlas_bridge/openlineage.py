@@ -5,6 +5,7 @@ transport:
   config: /etc/atlas-bridge.yml
 """
 
+import json
 import logging
 import math
 import os
@@ -15,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from atlas_bridge.bridge.event_spool import EventSpool
+from atlas_bridge.sources.openlineage.trimming import trimmed
 
 try:
     from openlineage.client.serde import Serde
@@ -73,7 +75,7 @@ class AtlasBridgeTransport(Transport):
     def emit(self, event: Any) -> None:
         settings = self._settings
         try:
-            self._spool.add(Serde.to_json(event))
+            self._spool.add(json.dumps(trimmed(json.loads(Serde.to_json(event)))))
         except Exception as error:
             self._lost = True
             log.warning("atlas-bridge: An event was not written to %s, and is lost: %s.", settings.spool, _why(error))

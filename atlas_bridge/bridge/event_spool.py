@@ -121,7 +121,7 @@ class EventSpool:
         (self.folder / _OUTCOME).write_text(json.dumps([done, messages]))
 
     def _open(self, name: str) -> IO[bytes]:
-        """For this user alone: events hold SQL as it was run."""
+        """For this user alone: events hold SQL with its literals."""
         return open(self.folder / name, "a+b", opener=lambda path, flags: os.open(path, flags, 0o600))
 
 

@@ -61,14 +61,14 @@ def read_event(row: Mapping[str, Any], keep_literals: bool, skipped: Callable[[]
 def _job(row: Mapping[str, Any]) -> tuple[str, str]:
     """Its identity, and its name if that is telling."""
     if name := _text(row, "job", "name"):
-        name, namespace = _plain(name), without_secrets(_text(row, "job", "namespace"))
+        name, namespace = plain_name(name), without_secrets(_text(row, "job", "namespace"))
         return (f"{namespace}/query", "") if _QUERY_ID.fullmatch(name) else (f"{namespace}/{name}", name)
     if row.get("run") is None and (dataset := _ref(row.get("dataset"))):
         return "/".join(dataset), ""
     raise NotAnEvent("it has no `job.name`")
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     return re.sub(r"[A-Za-z][\w+:-]{0,30}://\S+", lambda url: without_secrets(url[0]), name)
 
 

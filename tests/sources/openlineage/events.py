@@ -8,6 +8,8 @@ from openlineage.client.facet_v2 import column_lineage_dataset, job_type_job, sc
 from openlineage.client.serde import Serde
 
 from atlas_bridge import Bridge
+from atlas_bridge.sources.openlineage.events import NotAnEvent, read_event
+from atlas_bridge.sources.openlineage.trimming import trimmed
 
 PG = "postgres://db.example.com:5432"
 PRODUCER = "https://github.com/apache/airflow/tree/providers-openlineage/2.20.0"
@@ -59,6 +61,21 @@ def event(type_, inputs=(), outputs=(), *, second=0, run=1, job="daily.load", by
     )
 
 
+def assert_trimming_loses_nothing(given):
+    """The transport spools a trimmed event. Every event of these tests shows that it reads the same."""
+
+    def read(one, keep_literals):
+        skipped = []
+        try:
+            row = {key.lower(): value for key, value in one.items()}
+            return read_event(row, keep_literals, lambda: skipped.append(1)), skipped
+        except NotAnEvent as lack:
+            return str(lack)
+
+    for keep_literals in (False, True):
+        assert read(trimmed(given), keep_literals) == read(given, keep_literals)
+
+
 class Project:
     def __init__(self, folder):
         self.folder, self._files = folder, 0
@@ -72,7 +89,9 @@ class Project:
 
     def ingest(self, *events, **options):
         self._files += 1
-        lines = (json.dumps(one) if isinstance(one, dict) else Serde.to_json(one) for one in events)
+        lines = [json.dumps(one) if isinstance(one, dict) else Serde.to_json(one) for one in events]
+        for line in lines:
+            assert_trimming_loses_nothing(json.loads(line))
         (self.folder / "events" / f"{self._files:03}.jsonl").write_text("".join(f"{line}\n" for line in lines))
         return self.bridge.ingest(self.folder / "events", **options).to_dict()
 
