@@ -43,8 +43,8 @@ def carry(client: AtlasClient, old: Json, wrote: Json, new: Json) -> None:
         if name not in (*PUBLISHER, COLUMN_LIST) and properties.setdefault(name, value) != value:
             set_aside(name, value)
 
-    theirs, tags = _own_tags(new), []
-    for name, tag in _own_tags(old).items():
+    theirs, tags = own_tags(new), []
+    for name, tag in own_tags(old).items():
         if name not in theirs:
             tags.append({key: tag[key] for key in _OF_A_TAG if tag.get(key) is not None})
         elif _filled_in(tag) and _filled_in(tag) != _filled_in(theirs[name]):
@@ -95,7 +95,7 @@ def _our_attributes() -> frozenset[str]:
     return frozenset(attribute["name"] for one in definitions for attribute in one.get("attributeDefs", ()))
 
 
-def _own_tags(entity: Json) -> dict[str, Json]:
+def own_tags(entity: Json) -> dict[str, Json]:
     return {tag["typeName"]: tag for tag in entity.get("classifications") or () if tag["entityGuid"] == entity["guid"]}
 
 

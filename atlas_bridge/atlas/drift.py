@@ -71,6 +71,7 @@ class Reconciliation:
         """Takes the changes of the first round, before any is sent."""
         for change in changes:
             self._compare(change)
+        self._find_doubles(changes)
         self._find_broken_links([change for change in changes if _is_ours(change)], progress)
 
     def clear_away(self, without_ours: Callable[[Key, Json], Json]) -> None:
@@ -154,6 +155,23 @@ class Reconciliation:
                 self._note("edited", entity, edited)
         for end, keys in change.add.items():
             self._note("unlinked", entity, [f"{end} {key.name}" for key in keys])
+
+    def _find_doubles(self, changes: list[Change]) -> None:
+        """Not mended here: deleting either one takes the name out of Atlas's index, and both may be in use."""
+        replaced = {
+            note.guid: change
+            for change in changes
+            if change.found and (note := self._before.get(change.entity.key))
+            if note.guid and note.guid != change.found["guid"]
+        }
+        for guid, old in by_guid(self._client, replaced).items():
+            key = replaced[guid].entity.key
+            if old["status"] == "ACTIVE" and old["attributes"]["qualifiedName"] == key.name:
+                message = (
+                    f"Atlas has it twice, as {guid} and {self._survey.guid(key)}: two machines created it at the same "
+                    "moment. Delete and purge both, and then reconcile each store in turn."
+                )
+                self._problems.add(Problem("entity-doubled", message, " ".join(key)[:300], error=True))
 
     def _find_broken_links(self, changes: list[Change], progress: Progress) -> None:
         """Only a whole read tells a deleted relationship from a live one."""

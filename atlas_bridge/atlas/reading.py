@@ -33,12 +33,16 @@ def read(client: AtlasClient, keys: Iterable[Key], *, whole: bool = False) -> It
             params = {f"attr_{number}:qualifiedName": name for number, name in enumerate(group)}
             params |= {"minExtInfo": "true", "ignoreRelationships": "false" if whole else "true"}
             reply = client.call("GET", f"/v2/entity/bulk/uniqueAttribute/type/{type_name}", params=params)
-            owned = reply.get("referredEntities") or {}
+            owned, again = reply.get("referredEntities") or {}, []
             for found in reply.get("entities") or ():
+                if whole and found is not reply["entities"][0] and is_cut_short(found):
+                    again.append(Key(type_name, found["attributes"]["qualifiedName"]))
+                    continue
                 for attribute in found.get("relationshipAttributes") or ():
                     for reference in related(found, attribute):
                         reference["entity"] = owned.get(reference["guid"])
                 yield Key(type_name, found["attributes"]["qualifiedName"]), found
+            yield from read(client, again, whole=True)
 
 
 def by_guid(
@@ -58,8 +62,16 @@ def by_guid(
             if len(group) > 1 and not all_or_none:
                 waiting += [group[: len(group) // 2], group[len(group) // 2 :]]
         else:
-            found |= {entity["guid"]: entity for entity in reply.get("entities") or ()}
+            entities = reply.get("entities") or ()
+            found |= {entity["guid"]: entity for entity in entities}
+            again = [entity["guid"] for entity in entities if whole and is_cut_short(entity)]
+            waiting += [again] if 0 < len(again) < len(group) else []
     return found
+
+
+def is_cut_short(found: Json) -> bool:
+    """In a whole read, an entity comes with only its main attributes if what owns it came earlier in the request."""
+    return "relationshipAttributes" not in found
 
 
 def related(found: Json, attribute: str) -> list[Json]:

@@ -6,10 +6,11 @@ its lineage is led to the other, and it is deleted and purged, which alone takes
 
 from collections.abc import Iterator
 from typing import NamedTuple
+from urllib.parse import quote
 
 from atlas_bridge.atlas import typedefs
 from atlas_bridge.atlas.annotations import Annotator
-from atlas_bridge.atlas.carrying import carry, written_by_people
+from atlas_bridge.atlas.carrying import carry, own_tags, written_by_people
 from atlas_bridge.atlas.changes import work_out
 from atlas_bridge.atlas.client import AtlasClient, Json
 from atlas_bridge.atlas.entities import COLUMN_LINEAGE, COLUMN_TYPES, Key, is_ours, is_process
@@ -223,6 +224,7 @@ class Renaming:
                     reason = _NO_SUCCESSOR
                 if not reason:
                     self._ledger.record({key: self._note(key)._replace(digest=_DELETING, guid=found["guid"])})
+                    self._untag(found)
                     self._client.call("DELETE", f"/v2/entity/guid/{found['guid']}")
                 elif key.type not in COLUMN_TYPES:
                     copied = " What people wrote on it was copied to the new one." if key in carried else ""
@@ -233,6 +235,11 @@ class Renaming:
         }
         purge(self._client, {note.guid: key for key, note in notes.items() if note.digest == _DELETING}, self._problems)
         self._ledger.record(dict.fromkeys(notes))
+
+    def _untag(self, found: Json) -> None:
+        """A tag stays downstream when its origin is purged, and nobody can then remove it."""
+        for name in own_tags(found):
+            self._client.call("DELETE", f"/v2/entity/guid/{found['guid']}/classification/{quote(name)}")
 
     def _whole(self, keys: list[Key]) -> dict[Key, Json]:
         return dict(read(self._client, keys, whole=True))

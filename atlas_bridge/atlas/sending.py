@@ -1,6 +1,7 @@
 """Writing changes in batches, and narrowing a batch that Atlas refuses down to the entity at fault."""
 
 import time
+from contextlib import nullcontext
 
 from atlas_bridge.atlas.changes import Change
 from atlas_bridge.atlas.client import AtlasClient, Json
@@ -8,6 +9,7 @@ from atlas_bridge.atlas.entities import Key
 from atlas_bridge.atlas.errors import Refused, TimedOut
 from atlas_bridge.atlas.ledger import Ledger, Note
 from atlas_bridge.atlas.pace import Pace
+from atlas_bridge.atlas.queueing import turn_to_create
 from atlas_bridge.atlas.reading import can_be_read
 from atlas_bridge.atlas.survey import Survey
 from atlas_bridge.model.errors import BridgeError
@@ -50,9 +52,10 @@ class Sender:
         guids = {change.entity.key: f"-{number}" for number, change in enumerate(batch, 1)}
         body = {"entities": [self._body(change, guids) for change in batch]}
         self._ledger.expect({one.entity.key: one.note("", self._ledger.notes.get(one.entity.key)) for one in batch})
-        began = time.monotonic()
         try:
-            reply = self._client.call("POST", "/v2/entity/bulk", body, patient=len(batch) == 1)
+            with nullcontext() if all(change.found for change in batch) else turn_to_create(self._client.url):
+                began = time.monotonic()
+                reply = self._client.call("POST", "/v2/entity/bulk", body, patient=len(batch) == 1)
         except TimedOut:
             if len(batch) == 1:
                 raise

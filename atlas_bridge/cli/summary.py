@@ -35,7 +35,7 @@ def show_report(report: "Report", *, as_json: bool, strict: bool = False) -> int
         for line in _atlas(data):
             say(line)
     show_problems(data["problems"])
-    for hint in (hint for source in data["sources"] for hint in source["hints"]):
+    for hint in dict.fromkeys(hint for source in data["sources"] for hint in source["hints"]):
         say(f"Hint: {hint}")
     plain_success = data["verdict"].startswith("Done") and not data["problems"]
     say(data["verdict"], "red" if status else "green" if plain_success else "yellow")

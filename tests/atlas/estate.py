@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import time
 import uuid
 from pathlib import Path
 
@@ -30,7 +31,7 @@ class Estate:
         }
         self.connection = self.settings["connections"][self.name]
         self._serial = itertools.count(1)
-        self._seen = set()
+        self.published = set()  # guids
 
     def config(self):
         return write(self.folder / "atlas-bridge.yml", yaml.safe_dump(self.settings))
@@ -73,7 +74,7 @@ class Estate:
     def run(self, store="store"):
         report = self.bridge(store).run()
         assert report.exit_status() == 0, report.to_dict()["problems"]
-        self._seen |= self.guids(store)
+        self.published |= self.guids(store)
         return report
 
     def guids(self, store="store"):
@@ -82,7 +83,7 @@ class Estate:
 
     def in_atlas(self):
         """By guid, all that was ever published from here and all that is joined to it, unless it was purged."""
-        found, asked, waiting = {}, set(), set(self._seen)
+        found, asked, waiting = {}, set(), set(self.published)
         while waiting:
             asked.add(guid := waiting.pop())
             reply = self.atlas.request("GET", f"/v2/entity/guid/{guid}", params={"minExtInfo": "true"})
@@ -111,9 +112,20 @@ class Estate:
         again = self.bridge().publish(reconcile=True)
         assert (again.to_dict()["published"]["drift"], codes(again)) == ([], {})
 
+    def wait_for_search(self):
+        """Atlas's index trails its writes, in their order."""
+        name, deadline = self.atlas.unique("marker"), time.monotonic() + 120
+        self.put("DataSet", name, {"name": name})
+        wanted = {"attributeName": "qualifiedName", "operator": "eq", "attributeValue": name}
+        while not self.ask("POST", "/v2/search/basic", {"typeName": "DataSet", "entityFilters": wanted}).get(
+            "entities"
+        ):
+            assert time.monotonic() < deadline
+            time.sleep(0.2)
+
     def term(self, name, *entities, **more):
         """In a glossary of its own, assigned to the entities."""
-        glossary = self.ask("POST", "/v2/glossary", {"name": self.atlas.unique("glossary")})
+        glossary = self.ask("POST", "/v2/glossary", {"name": f"{self.name}-{next(self._serial)}"})
         term = self.ask(
             "POST", "/v2/glossary/term", {"name": name, "anchor": {"glossaryGuid": glossary["guid"]}, **more}
         )

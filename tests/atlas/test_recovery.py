@@ -135,3 +135,24 @@ def test_stores_that_publish_the_same_things_at_once_double_nothing(atlas):
     assert [report["problems"] for report in reports] == [[], [], []]
     assert estate.guids("second") == estate.guids("third") == estate.guids()
     estate.assert_as_if_new()
+
+
+def test_reconciling_reports_an_entity_that_atlas_has_twice(fresh_atlas):
+    estate = Estate(fresh_atlas)
+    estate.sql("insert into b (id) select id from a")
+    estate.run()
+    first, graph = fresh_atlas.entity("rdbms_instance", estate.name), fresh_atlas.double.graph
+    graph._release_names(graph.get(first["guid"]))  # as when a second request overwrites its entry in the index
+    estate.put("rdbms_instance", estate.name, {"name": estate.name, "rdbms_type": "redshift"})
+
+    report = estate.bridge().publish(reconcile=True)
+
+    (problem,) = report.to_dict()["problems"]
+    assert (report.exit_status(), problem["code"]) == (1, "entity-doubled")
+    assert first["guid"] in problem["samples"][0]["message"]
+
+
+def test_reconciling_finds_nothing_wrong_with_folders_in_folders(estate):
+    estate.sql(f"copy a (id) from '{estate.s3('in/crm/eu/a/')}' iam_role default csv")
+    estate.run()
+    assert estate.bridge().publish(reconcile=True).to_dict()["published"]["drift"] == []

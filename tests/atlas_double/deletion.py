@@ -35,9 +35,7 @@ def purge(graph, guids):
     for entity in doomed:
         mutations.record("PURGE", entity)
     for entity in doomed:
-        graph.purge(entity)
-        for tag in entity.tags.values():
-            tags.withdraw(graph, tag)
+        graph.purge(entity)  # its tags stay where they have flowed to
     return mutations.reply()
 
 

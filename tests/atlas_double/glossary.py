@@ -5,6 +5,7 @@ from tests.atlas_double.errors import AtlasError, shaped
 from tests.atlas_double.mutations import Mutations
 
 _ASSIGNMENT = "AtlasGlossarySemanticAssignment"
+_TEXTS = ("shortDescription", "longDescription", "abbreviation", "usage", "examples")
 
 
 def create_glossary(graph, sent):
@@ -22,6 +23,7 @@ def create_term(graph, sent):
     if graph.find("AtlasGlossaryTerm", {"qualifiedName": qualified_name}):
         raise AtlasError("409-00-009", f"Glossary term with qualifiedName {qualified_name} already exists")
     term = _add(graph, "AtlasGlossaryTerm", name, qualified_name)
+    graph.write(term, {key: sent[key] for key in _TEXTS if key in sent})
     anchor = links.connect(Mutations(graph), "AtlasGlossaryTermAnchor", (glossary, term))
     return {
         "guid": term.guid,

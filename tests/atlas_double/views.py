@@ -45,9 +45,12 @@ def classification(tag):
 
 def with_children(graph, entities, *, minimal, bare):
     """The entities in full, and under `referredEntities` all that they own, deleted or not."""
-    referred = {}
+    referred, cut_short = {}, set()
     owners = [] if bare else list(entities)
     for owner in owners:
+        if minimal and owner.guid in referred:  # Atlas reuses what it has made of it as a child
+            cut_short.add(owner)
+            continue
         ends = graph.type_of(owner).owning_ends
         for child in (edge.ends[1 - end.side] for end in ends for edge in owner.edges_at(end.relationship, end.side)):
             if child.guid not in referred:
@@ -55,7 +58,10 @@ def with_children(graph, entities, *, minimal, bare):
                 owners.extend([] if minimal else [child])
     for entity in entities:
         referred.pop(entity.guid, None)
-    return {"referredEntities": referred, "entities": [(_bare if bare else _full)(graph, e) for e in entities]}
+    return {
+        "referredEntities": referred,
+        "entities": [(_bare if bare else _minimal if e in cut_short else _full)(graph, e) for e in entities],
+    }
 
 
 def related(graph, edge, far):

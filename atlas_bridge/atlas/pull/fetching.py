@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from atlas_bridge.atlas.client import AtlasClient, Json
 from atlas_bridge.atlas.errors import Forbidden, Refused
+from atlas_bridge.atlas.reading import is_cut_short
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.problems import Problem, Problems
 
@@ -92,5 +93,11 @@ class Fetcher:
                 message = f"Atlas failed to return an entity: {error.reason}. {_KEPT} Look in the server's log."
                 self._problems.add(Problem("pull-unreadable", message, guids[0], error=True))
             return
-        for entity in reply.get("entities") or ():
-            yield entity["guid"], None if entity.get("status") == "DELETED" else entity
+        again = []
+        for number, entity in enumerate(reply.get("entities") or ()):
+            if whole and number and is_cut_short(entity):
+                again.append(entity["guid"])
+            else:
+                yield entity["guid"], None if entity.get("status") == "DELETED" else entity
+        if again:
+            yield from self.read(again, whole=True)
