@@ -35,7 +35,7 @@ def claim(client: AtlasClient, retired: Retired, plan: Plan, ledger: Ledger, typ
     for entity in plan.values():
         if entity.parent and entity.parent.key in live:
             live[entity.parent.key] |= _arrows([entity])
-    notes, parts = {}, {}
+    notes, parts = dict[Key, Note](), dict[Key, Key]()
     for key, found in read(client, (key for key in retired if key.type in types), whole=True):
         entity, started = plan.get(key) or retired[key][0], found["attributes"].get(LAST_RUN) or 0
         if started > entity.attributes[LAST_RUN]:

@@ -88,13 +88,14 @@ class Mover:
                 pairs.setdefault(old.key, (old, new))
         notes, moves = self._ledger.notes, {}
         for key, (old, new) in pairs.items():
-            if key in notes and key not in self._plan and not (new and new.key == key):
+            to = new.key if new else None
+            if key in notes and key not in self._plan and to != key:
                 parent = notes.get(old.parent.key) if old.parent else None
-                moves[key] = Move(new and new.key, notes[key].guid, parent.guid if parent else "", _alike(old, new))
+                moves[key] = Move(to, notes[key].guid, parent.guid if parent else "", _alike(old, new))
         for key, move in unfinished.items():
             if move.to in pairs:
                 old, new = pairs[move.to]
-                move = move._replace(to=new and new.key, same_type=move.same_type and _alike(old, new))
+                move = move._replace(to=new.key if new else None, same_type=move.same_type and _alike(old, new))
             if key not in self._plan:
                 moves[key] = move
         return moves
@@ -139,7 +140,8 @@ class Mover:
 def _holders(datasets: Iterable[tuple[Mapped, Mapped]]) -> Iterator[tuple[Entity, Entity | None]]:
     """Each goes where most of what it held does. A Hive table has no instance, so that goes nowhere."""
     votes: Counter[tuple[Key, Key]] = Counter()
-    entities, holders = {}, {}
+    entities: dict[tuple[Key, Key], tuple[Entity, Entity]] = {}
+    holders: dict[Key, Entity] = {}
     for old, new in datasets:
         holders |= {holder.key: holder for holder in old.holders}
         chain = [*new.holders, new.entity]

@@ -34,7 +34,8 @@ def notice(store: Store, config: Config, atlas: AtlasSettings | None) -> str | N
         else:
             with renames.at_once():
                 renames.accept(GRAPH, settings)
-    objection = objection or (atlas and _atlas_objection(store, atlas))
+    if atlas and not objection:
+        objection = _atlas_objection(store, atlas)
     if objection and not renames.has_outline() and renames.ledgers():
         with renames.at_once():
             renames.keep_outline()

@@ -117,7 +117,7 @@ def _move_store(workspace: Workspace, store: Store, found: Renames, *, keep_name
             renames.accept(ledger.scope, moves.naming(after))
         renames.accept(GRAPH, recorded(config, renames.settings(GRAPH)))
         renames.drop_outline()
-    found.graph, found.atlas = store.graph.size(), atlas and atlas.url
+    found.graph, found.atlas = store.graph.size(), atlas.url if atlas else None
     found.waiting = len(renames.pending(own)) if own else 0
 
 

@@ -135,7 +135,7 @@ def _aws_properties(place: Place, location: str | None, catalog: Mapping[str, An
     """pyarrow knows neither our `aws` settings nor all of boto3's ways to log in, so it is handed the outcome."""
     in_bucket = (location or str(catalog.get("warehouse"))).startswith("s3")
     is_glue = str(catalog.get("type")).lower() == "glue"
-    properties = {}
+    properties: dict[str, str] = {}
     for service in ("s3", "glue") if is_glue else ("s3",) if in_bucket or not location else ():
         settings = place.aws(service)
         found = {"endpoint": settings.endpoint, "region": settings.region}

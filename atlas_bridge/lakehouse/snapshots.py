@@ -129,7 +129,9 @@ def commit(table: Table, snapshot: Snapshot, time: int) -> None:
     )
     updates = (
         AddSnapshotUpdate(snapshot=snapshot.model_copy(update={"timestamp_ms": time})),
-        SetSnapshotRefUpdate(ref_name=MAIN_BRANCH, type=SnapshotRefType.BRANCH, snapshot_id=snapshot.snapshot_id),
+        SetSnapshotRefUpdate.model_validate(
+            {"ref-name": MAIN_BRANCH, "type": SnapshotRefType.BRANCH, "snapshot-id": snapshot.snapshot_id}
+        ),
     )
     response = table.catalog.commit_table(table, requirements, updates)
     table.metadata, table.metadata_location = response.metadata, response.metadata_location

@@ -50,7 +50,7 @@ class Codec:
 
 
 def _encode(value: Any, done: dict[int, str]) -> str:
-    kind = type(value)
+    kind: type = type(value)
     if kind is str:
         return encode_basestring_ascii(value)
     if value is None:

@@ -99,7 +99,7 @@ def _scanned(rows: list[Row]) -> Row:
 
 
 def _declared(rows: list[Row], *, keep_kind: bool) -> Row:
-    facts, columns, annotations = {}, {}, dict[str, Annotation]()
+    facts, columns, annotations = Row(), Row(), dict[str, Annotation]()
     for row in rows:
         facts |= json.loads(row["facts"])
         columns |= {name: type_ for name, type_ in json.loads(row["columns"]).items() if type_ or name not in columns}

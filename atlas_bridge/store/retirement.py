@@ -130,7 +130,7 @@ def _clocks(db: sqlite3.Connection) -> dict[int, int]:
 
 
 def _writings(db: sqlite3.Connection) -> list[Writing]:
-    outputs, views = defaultdict(list), set()
+    outputs, views = defaultdict(list), set[int]()
     for process, name, kind in db.execute(
         "SELECT process, name, kind FROM any_end JOIN dataset ON id = dataset WHERE output"
     ):

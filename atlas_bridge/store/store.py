@@ -43,7 +43,8 @@ class Store:
         self, db: sqlite3.Connection, shared: tuple[Locks, str] | None = None, is_there: Callable[[str], bool] = bool
     ) -> None:
         self._db = db
-        self._locks, ticket = shared or (None, None)
+        self._locks = shared[0] if shared else None
+        ticket = shared[1] if shared else None
         self.graph = Graph(db)
         self.catalogue = Catalogue(db)
         self.pulled = Pulled(db)

@@ -64,7 +64,7 @@ class Evidence:
         # Only the last from each source can decide, which keeps a table with thousands of statements cheap.
         ranked = sorted(writers, key=lambda one: (one.time or 0, one.position))
         builders = list({(one.source, one.kind, one.current): one for one in ranked if one.replaces}.values())
-        at_once = defaultdict(list)  # among these the file decides, so each counts
+        at_once: dict[int | None, list[Writing]] = defaultdict(list)  # among these the file decides, so each counts
         for one in ranked:
             at_once[one.time] += [one] if one.replaces else []
         for old in writers:

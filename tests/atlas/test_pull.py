@@ -1,5 +1,6 @@
 """Pulling others' lineage and what people wrote, and the reports on that."""
 
+import itertools
 import json
 import random
 from dataclasses import replace
@@ -104,7 +105,7 @@ def walk(estate, name, store="store", **options):
 
 
 def chain(estate, *names):
-    return {(hive(estate, a), hive(estate, b)) for a, b in zip(names, names[1:], strict=False)}
+    return {(hive(estate, a), hive(estate, b)) for a, b in itertools.pairwise(names)}
 
 
 def said(estate, name):
@@ -347,8 +348,16 @@ def test_completeness_and_the_glossary(estate, atlas):
 
     (row,) = bridge.report("completeness")["tables"]["percentages"]
     assert row == {
-        **{"group": "table", "datasets": 4, "score": 50, "description": 50, "owner": 75, "term": 25},
-        **{"tag": 25, "inherited_tag": 50, "business_metadata": 0, "column_description": 12.5},
+        "group": "table",
+        "datasets": 4,
+        "score": 50,
+        "description": 50,
+        "owner": 75,
+        "term": 25,
+        "tag": 25,
+        "inherited_tag": 50,
+        "business_metadata": 0,
+        "column_description": 12.5,
     }
     for by, scores in (
         ("owner", {"(no owner)": 0, "hive": 50, "ann": 100}),

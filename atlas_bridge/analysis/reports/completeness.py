@@ -51,8 +51,12 @@ def answer(question: Question) -> Answer:
 
     ranked = sorted(groups.items(), key=lambda item: (_score(item[1]), -item[1]["datasets"], item[0]))
     measures = (*_MEASURES, "column_description")
-    shares = [[group, counts["datasets"], _score(counts), *_shares(counts)] for group, counts in ranked]
-    totals = [[group, *(counts[key] for key in ("datasets", "columns", *measures))] for group, counts in ranked]
+    shares: list[list[Cell]] = [
+        [group, counts["datasets"], _score(counts), *_shares(counts)] for group, counts in ranked
+    ]
+    totals: list[list[Cell]] = [
+        [group, *(counts[key] for key in ("datasets", "columns", *measures))] for group, counts in ranked
+    ]
     tables = (
         Table("percentages", "Percentage that has each", ("group", "datasets", "score", *measures), shares),
         Table("counts", "Number that has each", ("group", "datasets", "columns", *measures), totals),

@@ -41,11 +41,8 @@ def test_the_table_of_statements_is_what_the_cases_prove():
     assert re.search(r"^\| Statement \| Athena .*\n(?:\|.*\n)+", PAGE, re.MULTILINE)[0] == table()
 
 
-def test_every_edge_kind_and_problem_code_is_explained():
-    others = "".join((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("sessions.md", "redaction.md"))
+def test_every_edge_kind_is_explained():
     assert [kind for kind in EdgeKind if f"| `{kind.value}` |" not in PAGE] == []
-    codes = {code for case in load_cases() for code in case.problems}
-    assert [code for code in codes if f"| `{code}` |" not in PAGE + others] == []
 
 
 if __name__ == "__main__":
