@@ -133,6 +133,8 @@ def test_stores_that_publish_the_same_things_at_once_double_nothing(atlas):
     reports = [json.loads(publisher.communicate()[0]) for publisher in publishers]
 
     assert [report["problems"] for report in reports] == [[], [], []]
+    # One that finds all its tables there has no need to look at their database.
+    assert [estate.bridge(store).publish().to_dict()["published"]["created"] for store in stores] == [0, 0, 0]
     assert estate.guids("second") == estate.guids("third") == estate.guids()
     estate.assert_as_if_new()
 

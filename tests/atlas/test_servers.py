@@ -94,11 +94,10 @@ def test_nothing_is_sent_again_as_the_list_changes(pair, tmp_path):
     fail_over(first, second, second.url)
     sent = []
     answer = second.double.answer
-    second.double.answer = lambda request: sent.append(request.target) or answer(request)
+    second.double.answer = lambda request: sent.append(request.method) or answer(request)
     for url in (f"{second.url},{first.url}", f"{first.url},{second.url}", second.url):
         assert Bridge(atlas=url).publish().exit_status() == 0
-    assert sent
-    assert [target for target in sent if "/entity/" in target] == []
+    assert set(sent) == {"GET"}
 
 
 @settings(derandomize=True, max_examples=15, deadline=None, database=None)

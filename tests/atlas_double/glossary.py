@@ -5,7 +5,7 @@ from tests.atlas_double.errors import AtlasError, shaped
 from tests.atlas_double.mutations import Mutations
 
 _ASSIGNMENT = "AtlasGlossarySemanticAssignment"
-_TEXTS = ("shortDescription", "longDescription", "abbreviation", "usage", "examples")
+_TEXTS = ("shortDescription", "longDescription", "abbreviation", "usage")
 
 
 def create_glossary(graph, sent):

@@ -39,7 +39,7 @@ ENTITIES = {
         "Process Asset": "inputs:DataSet{} outputs:DataSet{}",
         "ProcessExecution Asset": "",
         "AtlasGlossary": "qualifiedName!! name!",
-        "AtlasGlossaryTerm": "qualifiedName!! name!",
+        "AtlasGlossaryTerm": "qualifiedName!! name! shortDescription longDescription abbreviation usage",
     },
     "file_system": {
         "fs_path DataSet Path": """path! createTime:date modifiedTime:date isFile:boolean isSymlink:boolean

@@ -181,7 +181,7 @@ def test_a_locked_store_holds_up_no_job_and_loses_no_run(monkeypatch, caplog):
 
 def test_a_hanging_atlas_holds_up_no_job_and_publish_catches_up(monkeypatch, caplog, fresh_atlas):
     monkeypatch.setattr("atlas_bridge.bridge.delivery.WAIT_SECONDS", 0.01)
-    monkeypatch.setattr("tenacity.nap.time.sleep", lambda seconds: None)
+    monkeypatch.setattr("atlas_bridge.atlas.client.sleep", lambda seconds: None)
     monkeypatch.setenv("ATLAS_USER", fresh_atlas.user)
     monkeypatch.setenv("ATLAS_PASSWORD", fresh_atlas.password)
     with socket.create_server(("127.0.0.1", 0)) as silent:

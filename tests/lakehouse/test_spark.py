@@ -38,7 +38,7 @@ def test_spark_reads_every_table_from_minio_and_agrees_with_the_reports(minio, t
     monkeypatch.setattr(snapshots, "SMALL_FILES", 2)
     config = tmp_path / "demo" / "atlas-bridge.yml"
     settings, done = config.read_text(), []
-    for clock.days, domain in ((0, "first"), (10, "second"), (20, "sales")):
+    for clock.days, domain in ((-20, "first"), (-10, "second"), (0, "sales")):
         config.write_text(settings.replace("  sales: [", f"  {domain}: ["))
         command = "lakehouse", "export", place["location"], "--endpoint", minio, "-c", str(config), "--json"
         done.append(json.loads(cli(*command).stdout))

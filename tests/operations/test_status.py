@@ -11,7 +11,7 @@ from tests.fixtures.programs import free_port
 from tests.logs import line, write
 from tests.operations.running import LOG, STORE, arrive, cli, configure, log_in, recorded, states
 
-SPOOL = Path(__file__).parents[1] / "stored" / "inputs" / "spark"
+SPOOL = Path(__file__).parents[1] / "stored" / "project" / "spool"
 
 
 def test_without_a_store_it_says_so():
@@ -49,7 +49,7 @@ def test_each_source_has_its_own_last_run_backlog_and_problems():
 
 
 def test_what_waits_for_atlas_is_known_while_it_is_down(fresh_atlas, monkeypatch):
-    monkeypatch.setattr("tenacity.nap.time.sleep", lambda seconds: None)
+    monkeypatch.setattr("atlas_bridge.atlas.client.sleep", lambda seconds: None)
     log_in(monkeypatch, fresh_atlas, f"http://127.0.0.1:{free_port()}")
     configure({"log": LOG})
     arrive("logs/1")
@@ -103,7 +103,7 @@ def test_the_record_is_bounded_but_keeps_the_last_success_and_the_totals(monkeyp
 
 
 def test_no_secret_is_in_the_record_the_logs_or_the_metrics(monkeypatch):
-    monkeypatch.setattr("tenacity.nap.time.sleep", lambda seconds: None)
+    monkeypatch.setattr("atlas_bridge.atlas.client.sleep", lambda seconds: None)
     port = free_port()
     configure(
         {"log": LOG, "poll": {"type": "redshift", "connection": "red"}},

@@ -25,8 +25,8 @@ def test_a_refusal_names_who_holds_what_and_readers_are_never_refused(impatient)
     arrive("more/1", "c")
     with Store.open(STORE, "write", part="the source log"):
         assert f"process {os.getpid()}" in cli("run", "log", status=2).stdout
-        assert "holds the source log since" in cli("prune", "--yes", status=2).stderr
         cli("run", "more")
+        assert "holds the source log since" in cli("forget", "more", "--yes", status=2).stderr
     with Store.open(STORE, "write"):
         assert "holds the whole store" in cli("run", status=2).stderr
         for reader in (["status"], ["export"], ["lineage", "c"], ["run", "--dry-run"]):

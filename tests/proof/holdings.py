@@ -56,7 +56,9 @@ def in_atlas(site):
     names = {one["guid"]: one["attributes"]["qualifiedName"] for one in entities}
     for one in entities:  # a process's own name is a hash
         if "inputs" in one["attributes"]:
-            ends = (sorted(names[end["guid"]] for end in one["attributes"][side] or ()) for side in _SIDES)
+            ends = (
+                sorted(names.get(end["guid"], "not ours") for end in one["attributes"][side] or ()) for side in _SIDES
+            )
             names[one["guid"]] = " > ".join(map(" ".join, ends))
 
     def plain(value):
@@ -82,7 +84,7 @@ def differences(ours, theirs):
 def _fetch(atlas, guids):
     """A purged entity fails the whole request, so that is halved."""
     if len(guids) <= 20:
-        reply = atlas.request("GET", "/v2/entity/bulk", params={"guid": guids, "minExtInfo": "true"})
+        reply = atlas.request("GET", "/v2/entity/bulk", params={"guid": guids})
         if reply.ok:
             return reply.json()["entities"]
         assert reply.status_code == 404, reply.text

@@ -41,7 +41,7 @@ class Moments:
     def __init__(self, path, moment, act):
         self._file = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
         self._moment, self._act = moment, act  # a kind of moment, its number, and the seconds after it
-        self.counts = Counter()
+        self.counts, self._struck = Counter(), False
         self._began, self._stage, self._inside = None, "starting", "computing"
         self._note()
 
@@ -93,12 +93,17 @@ class Moments:
         self.counts[kind] += 1
         if self._moment and self._moment[:2] == [kind, self.counts[kind]]:
             if self._moment[2]:
-                threading.Timer(self._moment[2], self._act).start()
+                threading.Timer(self._moment[2], self._strike).start()
             else:
-                self._act()
+                self._strike()
+
+    def _strike(self):
+        self._struck = True  # the file keeps this place
+        self._act()
 
     def _note(self):
-        os.pwrite(self._file, json.dumps([self._stage, self._inside]).ljust(60).encode(), 0)
+        if not self._struck:
+            os.pwrite(self._file, json.dumps([self._stage, self._inside]).ljust(60).encode(), 0)
 
     def close(self):
         self._note()

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 from collections import Counter
 from contextlib import contextmanager
+from itertools import cycle
 from typing import NamedTuple
 
 from tests.proof.holdings import differences, exported, in_atlas, in_store
@@ -142,6 +143,7 @@ def bad_atlas(site, reference, dice, tally, *, patience):
 @contextmanager
 def bad_s3(site, reference, dice, tally):
     """Some requests fail once. One of the wave's objects breaks off in the middle however often it is asked for."""
+    coming = cycle(S3_FAULTS)
 
     def disturb(wave, step):
         if step == "publish":
@@ -156,7 +158,7 @@ def bad_s3(site, reference, dice, tally):
             if method == "GET" and path.endswith(broken):
                 return "cut"
             own = random.Random(f"{seed} {path} {asked[path]}")  # requests come from several threads, in any order
-            return own.choice(S3_FAULTS) if own.random() < 0.3 else None
+            return next(coming) if own.random() < 0.3 else None
 
         site.s3.choose = choose
         ended = site.step(step)

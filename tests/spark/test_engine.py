@@ -134,7 +134,7 @@ def test_executors_read_and_parse_and_the_store_is_the_local_one(spark, minio, t
         f"orders.{column} > out4.{column}" for column in ("id", "total", "c1", "c2")
     }
     assert ("orders", "undone5") not in runs(graph)
-    assert runs(Bridge(store="joined").export())["dw.s.orders@pg", "dw.s.r2@pg"] == 1
+    assert runs(Bridge(store="joined").export())["orders@pg", "r2@pg"] == 1
 
 
 def test_what_executors_cannot_read_is_refused_before_spark_starts():

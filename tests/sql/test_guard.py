@@ -123,9 +123,13 @@ def test_a_hang_costs_one_statement():
 
 @posix
 def test_so_does_a_child_that_stands_still():
+    def stop():
+        process(guard).send_signal(signal.SIGSTOP)
+        os.waitpid(process(guard).pid, os.WUNTRACED)
+        return Table("t")
+
     with Guard(seconds=0.3) as guard:
-        stop = Meddling(lambda: process(guard).send_signal(signal.SIGSTOP) or Table("t"))
-        assert codes(guard.analyse(PLAIN, stop)) == ["too-slow"]
+        assert codes(guard.analyse(PLAIN, Meddling(stop))) == ["too-slow"]
 
 
 @pytest.mark.parametrize("eager", [True, False])

@@ -21,7 +21,7 @@ sources:
   first: {connection: wh, location: logs}
   second: {connection: wh, location: logs/deep}
 """
-UNOWNED = {"connection", "retirement", "own_run", "own_total"}
+UNOWNED = {"connection", "naming", "retirement", "own_run", "own_total"}
 
 
 @pytest.fixture

@@ -39,6 +39,7 @@ class Tab:
         self.press("/")
         self.page.keyboard.type(words)
         self.press("Enter")
+        expect(self.page.locator("#search")).to_have_value("")
         expect(self.page.locator("#results")).to_be_hidden()
         self.settle()
 

@@ -9,11 +9,13 @@ from atlas_bridge.model.problems import Problem
 from atlas_bridge.sql.effects import Env, Parts
 from atlas_bridge.sql.text import Token, TokenKind, tokens
 from atlas_bridge.sql.text.lexer import skip_comments
+from atlas_bridge.sql.text.syntax import syntax
 
 Edit = tuple[int, int, str]  # a range of tokens, and the text to put there
 TEMPLATED = ("dynamic-sql", "A name is a template that has not been filled in, so it is not known.")
 
-_HIVE_DDL = re.compile(r"create\s+external\s", re.IGNORECASE)  # Athena reads it with Hive's quotes, as in "\""
+# Athena reads this with Hive's quotes, as in "\""
+_HIVE_DDL = re.compile(rf"create(?>\s|{syntax('hive').comment})++external\b", re.IGNORECASE)
 _CLOSERS = {"(": ")", "[": "]"}
 _NAMES = (TokenKind.WORD, TokenKind.QUOTED)
 _QUERY_WORDS = frozenset({"SELECT", "SEL", "WITH", "VALUES", "TABLE", "FROM"})

@@ -175,7 +175,7 @@ def fill(store):
 def test_an_export_gives_itself_back(dump):
     fill("first")
     graph = publish(SALES, store="first")
-    assert {process["kind"] for process in graph["processes"]} == set(ProcessKind)
+    assert {process["kind"] for process in graph["processes"]} == set(ProcessKind) - {ProcessKind.PULLED}
     assert publish(dump(graph), "export", store="second") == graph
     assert publish(dump(graph), "export", store="first") == graph
 
