@@ -199,10 +199,25 @@ class _Finder:
     def _take_rows(self, column: int) -> None:
         """The strings of an INSERT that lists a column of credentials."""
         for index in range(column, len(self._tokens)):
+            if self._keys[index] == "SELECT":
+                self._take_selected(index)
             if self._keys[index] in (";", "SELECT"):
                 break
             self._done = index
             if self._keys[index] == "'":
+                self._take_literal(index)
+
+    def _take_selected(self, start: int) -> None:
+        """The strings that a query gives as columns. Those inside a function may carry lineage, and stay."""
+        depth, is_listing = 0, True
+        for index in range(start, len(self._tokens)):
+            key = self._keys[index]
+            depth += (key == "(") - (key == ")")
+            if key in (";", "INSERT") or depth < 0:
+                break
+            if depth == 0 and key in ("SELECT", "FROM"):
+                is_listing = key == "SELECT"
+            elif depth == 0 and is_listing and key == "'" and self._keys[index - 1] in ("SELECT", "DISTINCT", ","):
                 self._take_literal(index)
 
     def _take_run(self, index: int) -> None:

@@ -66,3 +66,8 @@ def test_a_long_text_is_cut_without_showing_the_string_that_is():
 )
 def test_expression(sql, redacted):
     assert redact_expression(sql, "postgres") == redacted
+
+
+def test_a_string_that_is_selected_into_a_column_of_credentials_is_one():
+    sql = "INSERT INTO t (d, api_key) SELECT f(d, 'day'), 'x7Gq' FROM u WHERE k = 'a' UNION SELECT d, 'y8Hr' FROM v"
+    assert redact(sql, "postgres", keep_literals=True) == sql.replace("x7Gq", "***").replace("y8Hr", "***")
