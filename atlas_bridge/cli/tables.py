@@ -19,7 +19,7 @@ def show_answer(answer: Answer, limit: int | None = None) -> None:
     """At most `limit` rows of each table."""
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
     terminal.say(_filled(answer.summary, width), "cyan")
-    for table in answer.tables:
+    for table in answer.tables if any(table.rows for table in answer.tables) else ():
         terminal.say(f"\n{table.title}" + ("" if table.rows else f": {table.empty}"), "green")
         if table.rows:
             show_table(for_people(table), None if table.record else limit, width)

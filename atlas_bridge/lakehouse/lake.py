@@ -89,7 +89,8 @@ def read_record(rows: Iterable[Row]) -> list[Export]:
 def write_parquet(stream: object, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
     """Small batches are joined, since each write makes a row group."""
     waiting: list[pa.RecordBatch] = []
-    with pq.ParquetWriter(stream, schema, compression="zstd", store_schema=False) as writer:
+    # Spark's Iceberg reader fails on the booleans of version 2 pages, which newer pyarrow writes by default.
+    with pq.ParquetWriter(stream, schema, compression="zstd", store_schema=False, data_page_version="1.0") as writer:
         for batch in batches:
             waiting.append(batch.select(schema.names).cast(schema))
             if sum(one.nbytes for one in waiting) >= 16_000_000:

@@ -128,6 +128,12 @@ def printed(folder, *arguments):
     return result.stdout
 
 
+def test_a_report_without_rows_is_only_its_summary(folder):
+    shown = printed(folder, "report", "sensitive")
+    assert shown.startswith("No column is marked as sensitive.")
+    assert "Copies" not in shown
+
+
 def test_a_report_in_each_format(folder):
     asked = "report", "impact", "b"
     data = json.loads(printed(folder, *asked, "--json"))

@@ -54,7 +54,7 @@ def impact(question: Question) -> Answer:
     summary = f"A change to {start} reaches {reach}."
     if dashboards.rows:
         summary += f" Dashboards among them: {_some(dashboards)}."
-    summary += f" Read {recent.span} by {_some(people) or 'no known user'}."
+    summary += f" Read {recent.span} by {_some(people)}." if people.rows else " No recent reader is known."
     said = [recent.note]
     if question.depth:
         said.append(f"The walk stops after {counted(question.depth, 'step')}.")
