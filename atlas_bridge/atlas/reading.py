@@ -10,12 +10,13 @@ from atlas_bridge.atlas.errors import Refused
 
 LONGEST_QUERY = 6000  # Atlas takes 16 KB for the request line and all headers
 _PER_NAME = len("&attr_100%3AqualifiedName=")
+_SURELY_SHORT = (LONGEST_QUERY - _PER_NAME) // 12  # a character is at most four bytes, of three signs each
 _WHOLE_AT_ONCE = 20
 _NO_SUCH_GUID = "ATLAS-404-00-005"
 
 
 def can_be_read(key: Key) -> bool:
-    return _length(key.name) <= LONGEST_QUERY
+    return len(key.name) <= _SURELY_SHORT or _length(key.name) <= LONGEST_QUERY
 
 
 def read(client: AtlasClient, keys: Iterable[Key], *, whole: bool = False) -> Iterator[tuple[Key, Json]]:
