@@ -15,6 +15,7 @@ from typing import Any, NamedTuple, Protocol
 from atlas_bridge.model.graph import Outcome
 from atlas_bridge.model.records import record_key
 from atlas_bridge.sources.queries.entries import Entry
+from atlas_bridge.sources.unwrap.values import encodable
 from atlas_bridge.sql.session.replayer import Keyed
 
 Chunk = list[tuple[int, Entry]]
@@ -76,7 +77,7 @@ class Staging:
             _, _, sql, database, schema, session, id_, started, _, user, outcome = entry
             content = record_key(identity(entry, self._connection))
             is_plain = sql.isascii() and f"{database}{schema}{session}{id_}{user}".isascii()
-            fields = entry[1:-1] if is_plain else map(storable_field, entry[1:-1])
+            fields = entry[1:-1] if is_plain else map(encodable, entry[1:-1])
             time = started or time  # an entry with no time stays behind the one before it
             rows.append((time, self._position, content, current, *fields, codes[outcome]))
             nameless.append(None if id_ else content)
@@ -181,11 +182,6 @@ def identity(entry: Entry, connection: str) -> str:
 def repeated_key(content: int, occurrence: int) -> int:
     """The key of a record that has no id and is like so many earlier ones in its object."""
     return record_key(f"{content}+{occurrence}")
-
-
-def storable_field(value: object) -> object:
-    """JSON can hold half of a surrogate pair, as where a log cut a text in two. SQLite and Atlas cannot."""
-    return value.encode(errors="replace").decode() if isinstance(value, str) else value
 
 
 def _blocks(rows: list[_Row]) -> Iterator[Block]:

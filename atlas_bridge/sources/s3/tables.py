@@ -1,6 +1,5 @@
 """The columns of Delta and Iceberg tables, from their metadata: the names in their data files may be other ones."""
 
-import json
 import re
 import zlib
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from atlas_bridge.sources.extras import require
 from atlas_bridge.sources.s3.bucket import Bucket
 from atlas_bridge.sources.sampling.base import MAX_READ, RangedFile, columns
 from atlas_bridge.sources.unwrap import Unreadable
+from atlas_bridge.sources.unwrap.values import loads
 
 _DELTA_FILE = re.compile(r"(\d{20})\.(?:json|checkpoint(?:\.[\w.-]+)?\.(?:parquet|json))")
 _ICEBERG_FILE = re.compile(r"v?(\d+)(?:-[0-9a-f-]{36})?(?:\.gz)?\.metadata\.json(?:\.gz)?")
@@ -42,14 +42,14 @@ def _delta(bucket: Bucket, log: str) -> Table:
     for key in keys[:_MAX_LOG_FILES]:
         read = _checkpoint if key.endswith(".parquet") else _commit
         for metadata in read(bucket, key, sizes[key]):
-            fields = json.loads(metadata["schemaString"])["fields"]
+            fields = loads(metadata["schemaString"])["fields"]
             return _table(fields, metadata.get("partitionColumns") or ())
     raise ValueError("no schema")
 
 
 def _commit(bucket: Bucket, key: str, size: int) -> Iterator[Any]:
     lines = _whole(bucket, key, size).splitlines()
-    actions = (json.loads(line) for line in lines if b'"metaData"' in line)
+    actions = (loads(line) for line in lines if b'"metaData"' in line)
     return (action["metaData"] for action in actions if "metaData" in action)
 
 
@@ -68,7 +68,7 @@ def _iceberg(bucket: Bucket, folder: str) -> Table:
     content = _whole(bucket, key, sizes[key])
     if content.startswith(b"\x1f\x8b"):
         content = zlib.decompressobj(31).decompress(content, 4 * MAX_READ)
-    metadata = json.loads(content)
+    metadata = loads(content)
     schemas = {schema["schema-id"]: schema for schema in metadata.get("schemas", ())}
     specs = {spec["spec-id"]: spec["fields"] for spec in metadata.get("partition-specs", ())}
     fields = (schemas.get(metadata.get("current-schema-id")) or metadata["schema"])["fields"]

@@ -1,10 +1,10 @@
 """The columns in the header of an Avro container file. The header is never compressed, so no codec is needed."""
 
-import json
 from typing import Any
 
 from atlas_bridge.model.graph import Column
 from atlas_bridge.sources.sampling.base import MAX_READ, columns, damaged
+from atlas_bridge.sources.unwrap.values import loads
 
 _TYPES = {"long": "bigint", "bytes": "binary", "fixed": "binary", "enum": "string", "uuid": "string"}
 _MAX_ENTRIES = 1000
@@ -12,7 +12,7 @@ _MAX_ENTRIES = 1000
 
 def avro_columns(file: Any) -> tuple[Column, ...]:
     try:
-        schema = json.loads(_schema(file))
+        schema = loads(_schema(file))
         if not isinstance(schema, dict) or schema["type"] != "record":
             return ()
         return columns((field["name"], _type(field["type"])) for field in schema["fields"])

@@ -10,6 +10,7 @@ from atlas_bridge.model.problems import Problems
 from atlas_bridge.sources.schemas.declared import Declared
 from atlas_bridge.sources.schemas.export import KEYS, exported_tables, is_export
 from atlas_bridge.sources.unwrap import Document, Row, Unreadable, documents
+from atlas_bridge.sources.unwrap.values import loads
 from atlas_bridge.sql.explain import spell_tables
 
 # The first value of a map is a list of names or a map of types. That of a row is plain, that of an envelope has rows.
@@ -48,7 +49,7 @@ def read_tables(path: Path, dialect: str) -> list[Declared]:
 def _mapped_tables(document: Document, dialect: str) -> list[Declared]:
     text = "\n".join(line for _, line in document.lines())
     try:
-        given = json.loads(text)
+        given = loads(text)
     except json.JSONDecodeError as error:
         raise BridgeError(f"{document.name}:{error.lineno}: This is not valid JSON. {error.msg}.") from None
     except (ValueError, RecursionError):

@@ -1,7 +1,6 @@
 """Tables, views and their S3 locations from the AWS Glue Data Catalog."""
 
 import base64
-import json
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -15,6 +14,7 @@ from atlas_bridge.sources.aws_settings import AwsSettings
 from atlas_bridge.sources.schemas.declared import Declared
 from atlas_bridge.sources.schemas.locations import table_location
 from atlas_bridge.sources.schemas.views import create_view
+from atlas_bridge.sources.unwrap.values import loads
 
 Json = Mapping[str, Any]
 
@@ -98,7 +98,7 @@ def _spark_columns(parameters: Mapping[str, str]) -> list[Column]:
     try:
         return [
             Column(str(field["name"]), field["type"] if isinstance(field["type"], str) else field["type"]["type"])
-            for field in json.loads(parameters.get(_SPARK_SCHEMA) or "".join(parts))["fields"]
+            for field in loads(parameters.get(_SPARK_SCHEMA) or "".join(parts))["fields"]
         ]
     except (ValueError, KeyError, TypeError):
         return []
@@ -127,7 +127,7 @@ def _definition(database: str, table: Json, dialect: str) -> str | None:
 def _presto_query(encoded: str, dialect: str) -> tuple[str, tuple[str, ...]]:
     """The query, and the catalog and schema that it was written in. Glue's own catalog goes without saying."""
     try:
-        view = json.loads(base64.b64decode(encoded))
+        view = loads(base64.b64decode(encoded))
         query, catalog, schema = str(view["originalSql"]), str(view.get("catalog") or ""), view.get("schema")
     except (ValueError, KeyError, TypeError):
         return "", ()

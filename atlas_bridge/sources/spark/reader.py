@@ -1,6 +1,5 @@
 """Reading the files that the Spark listener spools."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -28,6 +27,7 @@ from atlas_bridge.sources.spark.spool import MARK, VERSION, Dropped, Executions,
 from atlas_bridge.sources.spark.values import Uses, uses_of
 from atlas_bridge.sources.spark.writes import CHANGES
 from atlas_bridge.sources.unwrap import Document
+from atlas_bridge.sources.unwrap.values import loads
 
 _MARKED = re.compile(rf'"{MARK}"\s*:')
 _COPY_AGAIN = "The line is skipped. If the file was edited or cut short, copy it again."
@@ -125,7 +125,7 @@ class SpoolReader(Reader):
 
 def _parsed(text: str) -> object:
     try:
-        return json.loads(text)
+        return loads(text)
     except (ValueError, RecursionError):
         raise Malformed("it is not one whole JSON object") from None
 

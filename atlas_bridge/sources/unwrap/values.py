@@ -7,6 +7,20 @@ from typing import Any
 Row = tuple[int, Mapping[str, Any]]  # the line that it starts on, and its values under lower-case keys
 
 
+def encodable(value: Any) -> Any:
+    """JSON can hold half of a surrogate pair, as where a log cut a text in two. SQLite and Atlas cannot."""
+    if isinstance(value, str):
+        return value if value.isascii() else value.encode(errors="replace").decode()
+    if isinstance(value, dict):
+        return {encodable(key): encodable(item) for key, item in value.items()}
+    return [encodable(item) for item in value] if isinstance(value, list) else value
+
+
+def loads(text: str | bytes) -> Any:
+    """JSON that somebody else wrote."""
+    return encodable(json.loads(text))
+
+
 def dig(record: Any, path: str) -> Any:
     """The value at a lower-case path such as `status.state`, or None.
 

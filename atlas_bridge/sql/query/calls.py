@@ -128,7 +128,9 @@ def _is_name(unit: exp.Expr) -> bool:
     """sqlglot gives a unit in one form, whether it was written as a string or as a name."""
     if not (isinstance(unit, exp.Var) or unit.is_string):
         return True
-    return not re.search(rf"(?i)(?:date|time)\w*\s*\(\s*'{re.escape(unit.name)}'", unit.root().meta.get("text", ""))
+    return not re.search(
+        rf"(?i)(?:date|time)\w{{0,30}}+\s*+\(\s*'{re.escape(unit.name)}'", unit.root().meta.get("text", "")
+    )
 
 
 def _unit_column(node: exp.Expr, scope: Scope) -> Field | None:
@@ -136,7 +138,7 @@ def _unit_column(node: exp.Expr, scope: Scope) -> Field | None:
     unit = node.args.get("unit")
     if unit is None or scope.dialect not in vocabulary.UNITS_ARE_STRINGS or unit.name.lower() in vocabulary.DATE_PARTS:
         return None
-    call = rf"""(?i)date_?\w+\s*\(\s*("?)({re.escape(unit.name)})\1\s*,"""
+    call = rf"""(?i)date\w{{1,30}}+\s*+\(\s*("?)({re.escape(unit.name)})\1\s*,"""
     written = (isinstance(unit, exp.Var) or unit.is_string) and re.search(call, unit.root().meta.get("text", ""))
     return scope.column([spell(written[2], bool(written[1]), scope.dialect, column=True)]) if written else None
 

@@ -19,6 +19,8 @@ def called(tree: exp.Expr, env: Env) -> Analysis | None:
     schema: Parts = ()
     if source and isinstance(call, exp.Star) and not tree.args.get("joins"):
         call, qualifier = source.this, source.args.get("db")
+        if qualifier and not isinstance(qualifier, exp.Identifier):
+            return None
         schema = (spell(qualifier.name, qualifier.quoted, env.dialect),) if qualifier else ()
     if isinstance(call, exp.Dot) and isinstance(call.this, exp.Identifier):
         call, schema = call.expression, (spell(call.this.name, call.this.quoted, env.dialect),)

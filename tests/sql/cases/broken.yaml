@@ -64,3 +64,9 @@
   sql: hello world
   columns: []
   problems: [unparsable]
+
+- name: a parameter for a schema
+  dialects: [postgres]
+  sql: SELECT * FROM $1.t
+  columns: []
+  problems: [dynamic-sql, unknown-columns]

@@ -9,6 +9,7 @@ from atlas_bridge.model.records import Record
 from atlas_bridge.sources.queries.times import parse_time
 from atlas_bridge.sources.transfers.logs.base import S3_COPY, Movement, MovementReader, text
 from atlas_bridge.sources.unwrap import Document, dig
+from atlas_bridge.sources.unwrap.values import encodable
 
 
 class CloudTrail(MovementReader):
@@ -19,10 +20,11 @@ class CloudTrail(MovementReader):
         return re.search(r'"eventSource"\s*:', document.head) is not None and document.structured
 
     def read(self, document: Document) -> Iterator[Record]:
-        for line, event in document.rows() or ():
-            if event.get("eventname") not in ("CopyObject", "UploadPartCopy"):
+        for line, row in document.rows() or ():
+            if row.get("eventname") not in ("CopyObject", "UploadPartCopy"):
                 self.leave_out("events that are not S3 copies")
                 continue
+            event = encodable(row)
             asked = event.get("requestparameters")
             source, bucket, key, upload = (
                 text(dig(asked, name)) for name in ("x-amz-copy-source", "bucketname", "key", "uploadid")

@@ -9,6 +9,7 @@ from atlas_bridge.model.records import Record
 from atlas_bridge.sources.queries.times import parse_time
 from atlas_bridge.sources.transfers.logs.base import Movement, MovementReader, client_file, count, text
 from atlas_bridge.sources.unwrap import Document, Row
+from atlas_bridge.sources.unwrap.values import encodable
 
 _TOOL = "AWS Transfer"
 _JSON_KEYS = re.compile(r'"(?:activity-type|connector-id)"\s*:')
@@ -31,7 +32,8 @@ class TransferFamily(MovementReader):
 
     def read(self, document: Document) -> Iterator[Record]:
         rows = document.rows() if _JSON_KEYS.search(document.head) else self._old_rows(document)
-        for line, event in rows or ():
+        for line, row in rows or ():
+            event = encodable(row)
             if "connector-id" in event:
                 movement = self._connector(event, document.name, line)
             else:
