@@ -51,11 +51,11 @@ _MEDIA = re.compile(rf"\.(?:{MEDIA_EXTENSIONS})\Z", re.IGNORECASE)
 NULL_PARTITION = "__NULL__"  # Snowflake's
 _UNLOAD_SUFFIX = re.compile(r"\d{4}_part_\d{2,}\Z")
 _URL = re.compile(r"(?:([A-Za-z][A-Za-z0-9+.-]*):(?://([^/]*)|(?=/)))?(.*)", re.DOTALL)
-_SECRET = re.compile(
-    r"://[^/:]*:[^/]*@|://[^/@:\[]*:(?!\d+(?:/|\Z))[^@]*@"  # the second for a password with a "/" in it
-    r"|://[^?;]*[?;](?:.*[&;])?[\w.-]*(?:password|pwd|secret|token|signature|sig)=",
-    re.IGNORECASE,
+_PASSWORD = re.compile(
+    r"://[^/:]*+:[^/@]*+@|://[^/@:\[]*+:(?!\d++(?:/|\Z))[^@]{0,9999}+@"  # the second for a password with a "/" in it
 )
+_SECRET_PARAMETER = re.compile(r"[?&;][\w.-]*(?:password|pwd|secret|token|signature|sig)=", re.IGNORECASE)
+_PARAMETERS = re.compile(r"[?;].*", re.DOTALL)
 SERVER_PORTS = {"ftp": 21, "ftps": 21, "sftp": 22}
 
 
@@ -147,7 +147,8 @@ def split_url(url: str) -> tuple[str, str]:
 
 def holds_secret(url: str) -> bool:
     """Whether a URL has a password in its login or among its parameters, so that it must not even be shown."""
-    return _SECRET.search(url) is not None
+    parameters = _PARAMETERS.search(url.partition("://")[2])
+    return bool(_PASSWORD.search(url) or (parameters and _SECRET_PARAMETER.search(parameters[0])))
 
 
 def covers(read: str, written: str) -> bool:
@@ -196,7 +197,8 @@ def _fold_folders(folders: list[str]) -> list[str]:
     while index < len(folders):
         folder, length = _fold_part(folders[index]), 1
         if len(folders[index]) == 4:
-            calendar = len(list(takewhile(bool, map(re.Pattern.fullmatch, _CALENDAR, folders[index:]))))
+            following = folders[index : index + len(_CALENDAR)]
+            calendar = len(list(takewhile(bool, map(re.Pattern.fullmatch, _CALENDAR, following))))
             if calendar > 1:
                 folder, length = "*", calendar
         elif folder == "*" and "=" not in folders[index] and index + 1 < len(folders):

@@ -97,7 +97,9 @@ class Pulled:
     def add_asset(self, asset: Asset) -> None:
         """Without an origin in its notes, it gets a guid from its name."""
         dataset, column, notes = asset[:3]
-        origin = notes.origin or Origin(digest(dataset, column), "DataSet", dataset)
+        origin = notes.origin or Origin(
+            digest(dataset, column), "DataSet", f"{dataset}#{column}" if column else dataset
+        )
         shape = (None if column else asset.kind, asset.data_type, asset.position)
         said = (notes.description, notes.owner, *map(json.dumps, (notes.tags, notes.labels, dict(notes.business))))
         row = (*origin[:3], dataset, column, asset.ours, *shape, *said, *origin[3:])

@@ -6,6 +6,7 @@ import pytest
 
 from atlas_bridge import BridgeError
 from tests.analysis.small import built, command, configured, rows
+from tests.operations.running import cli, log_in
 
 LOG = (
     "create table {0}.s.people (id int, email text, phone text)",
@@ -88,3 +89,11 @@ def test_a_user_who_may_not_create_the_tag_is_told(fresh_atlas, tmp_path, monkey
 def test_tagging_needs_patterns(tmp_path):
     with pytest.raises(BridgeError, match="nothing to tag"):
         built(tmp_path, "create table t (x int)").tag_sensitive()
+
+
+def test_in_the_demo_only_columns_are_tagged(fresh_atlas, monkeypatch):
+    log_in(monkeypatch, fresh_atlas, fresh_atlas.url)
+    cli("demo", "here", "--atlas", fresh_atlas.url)
+    cli("report", "sensitive", "--tag", "-c", "here/atlas-bridge.yml")
+    assert not fresh_atlas.entity("rdbms_table", "shop.raw.customers@demo-warehouse").get("classifications")
+    assert fresh_atlas.entity("rdbms_column", "shop.raw.customers.email@demo-warehouse")["classifications"]
