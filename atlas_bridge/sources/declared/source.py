@@ -83,7 +83,7 @@ class DeclaredSource:
 
 def _read(document: Document, check: Checker) -> Node:
     lines = enumerate(document.head.splitlines()[:30], 1)
-    header = next((number for number, line in lines if table.is_header(_CELLS.split(line.strip(' "')))), None)
+    header = next((number for number, line in lines if table.is_header(_CELLS.split(line[:1000].strip(' "')))), None)
     if _TABLE_NAME.search(document.name) or (header and not _TREE.search(document.head)):
         if not header:
             raise Malformed(1, _NO_HEADER)

@@ -1,7 +1,6 @@
 """Finding S3 Inventory's reports: the newest complete one of each configuration."""
 
 import hashlib
-import json
 import os
 import re
 from collections import defaultdict
@@ -12,6 +11,7 @@ from typing import NamedTuple
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.problems import Problem, Problems
 from atlas_bridge.sources.locations import Files
+from atlas_bridge.sources.unwrap.values import loads
 
 _MANIFEST, _CHECKSUM = "manifest.json", "manifest.checksum"
 _MAX_MANIFEST = 64 << 20
@@ -69,7 +69,7 @@ def _report(files: Files, name: str, bucket: str) -> Report | None:
     if hashlib.md5(content, usedforsecurity=False).hexdigest().encode() not in checksum.lower():
         raise damaged(name, f"does not match its {_CHECKSUM}")
     try:
-        manifest = json.loads(content)
+        manifest = loads(content)
         if manifest["sourceBucket"].lower() != bucket:
             return None
         format_ = manifest["fileFormat"].lower()
