@@ -49,7 +49,7 @@ from tests.sources.s3 import inventories  # noqa: E402
 from tests.sql.lineage_cases import load_cases  # noqa: E402
 from tests.sql.text.envs import Names  # noqa: E402
 
-HANG_SECONDS = 20  # of CPU, for one case
+HANG_SECONDS = 5  # of CPU, for one case
 LARGEST_SAMPLE = 20_000
 TESTS = {
     "logs": ["sources/queries/formats", "sources/unwrap"],

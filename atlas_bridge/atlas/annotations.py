@@ -9,6 +9,7 @@ from atlas_bridge.atlas.entities import Key
 from atlas_bridge.atlas.errors import Forbidden, Refused
 from atlas_bridge.atlas.ledger import Ledger
 from atlas_bridge.atlas.plan import Plan
+from atlas_bridge.atlas.reading import own_tags
 from atlas_bridge.model.declared import Annotation
 from atlas_bridge.model.problems import Problem, Problems
 from atlas_bridge.model.reports import Progress
@@ -122,7 +123,7 @@ class Annotator:
                 message = f"Atlas has another {name}, which stays. Clear it there, or take it out of the file."
                 edit.theirs.append(name)
                 self._problems.add(Problem("annotation-kept", message, " ".join(key)[:300]))
-        own = {t["typeName"]: t for t in found.get("classifications") or () if t.get("entityGuid") == found["guid"]}
+        own = own_tags(found)
         edit.add.extend(tag for tag in annotation.tags if tag not in own and tag not in note.settled.get("tags", ()))
         for name in note.ours.get("tags", ()):
             if name in own and name not in annotation.tags:

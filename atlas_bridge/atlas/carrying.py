@@ -8,7 +8,7 @@ from atlas_bridge.atlas import typedefs
 from atlas_bridge.atlas.client import AtlasClient, Json
 from atlas_bridge.atlas.entities import COLUMN_LIST, LAST_RUN, PUBLISHER, UNKNOWN
 from atlas_bridge.atlas.errors import Refused
-from atlas_bridge.atlas.reading import related
+from atlas_bridge.atlas.reading import own_tags, related
 from atlas_bridge.atlas.writing import update
 from atlas_bridge.model.graph import digest
 
@@ -93,10 +93,6 @@ def _is_reference(value: object) -> bool:
 def _our_attributes() -> frozenset[str]:
     definitions = typedefs.bundled()["entityDefs"]
     return frozenset(attribute["name"] for one in definitions for attribute in one.get("attributeDefs", ()))
-
-
-def own_tags(entity: Json) -> dict[str, Json]:
-    return {tag["typeName"]: tag for tag in entity.get("classifications") or () if tag["entityGuid"] == entity["guid"]}
 
 
 def _filled_in(tag: Json) -> Json:

@@ -3,7 +3,7 @@
 from atlas_bridge.atlas.client import Json
 from atlas_bridge.atlas.entities import COLUMN_LIST, PUBLISHER
 from atlas_bridge.atlas.ledger import Note
-from atlas_bridge.atlas.reading import related
+from atlas_bridge.atlas.reading import own_tags, related
 
 _TEXTS = {
     "description": "description",
@@ -18,8 +18,7 @@ def marks(entity: Json, note: Note) -> list[str]:
     """Each in a word or two. A tag that only arrived through lineage is none."""
     attributes = entity["attributes"]
     found = [word for name, word in _TEXTS.items() if attributes.get(name)]
-    tags = entity.get("classifications") or ()
-    found += [f"tag {tag['typeName']}" for tag in tags if tag.get("entityGuid") == entity["guid"]]
+    found += [f"tag {name}" for name in own_tags(entity)]
     present = {
         "term": related(entity, "meanings"),
         "label": entity.get("labels"),

@@ -90,6 +90,13 @@ def owned(found: Json, attribute: str) -> list[Json]:
     return [reference["entity"] for reference in related(found, attribute) if reference["entity"]]
 
 
+def own_tags(found: Json) -> dict[str, Json]:
+    """By name, without those that it inherits."""
+    return {
+        tag["typeName"]: tag for tag in found.get("classifications") or () if tag.get("entityGuid") == found["guid"]
+    }
+
+
 def _length(name: str) -> int:
     return len(quote_plus(name)) + _PER_NAME
 

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from atlas_bridge.atlas import typedefs
 from atlas_bridge.atlas.annotations import Annotator
-from atlas_bridge.atlas.carrying import carry, own_tags, written_by_people
+from atlas_bridge.atlas.carrying import carry, written_by_people
 from atlas_bridge.atlas.changes import work_out
 from atlas_bridge.atlas.client import AtlasClient, Json
 from atlas_bridge.atlas.entities import COLUMN_LINEAGE, COLUMN_TYPES, Key, is_ours, is_process
@@ -19,7 +19,7 @@ from atlas_bridge.atlas.marks import marks
 from atlas_bridge.atlas.moves import Moves
 from atlas_bridge.atlas.plan import make_plan
 from atlas_bridge.atlas.publisher import send
-from atlas_bridge.atlas.reading import by_guid, read, related
+from atlas_bridge.atlas.reading import by_guid, own_tags, read, related
 from atlas_bridge.atlas.sending import Sender
 from atlas_bridge.atlas.settings import AtlasSettings
 from atlas_bridge.atlas.survey import Survey

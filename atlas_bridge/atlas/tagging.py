@@ -9,7 +9,7 @@ from atlas_bridge.atlas.client import AtlasClient, Json
 from atlas_bridge.atlas.datasets import map_dataset
 from atlas_bridge.atlas.entities import Key
 from atlas_bridge.atlas.errors import Forbidden, Refused
-from atlas_bridge.atlas.reading import read
+from atlas_bridge.atlas.reading import own_tags, read
 from atlas_bridge.atlas.settings import AtlasSettings
 from atlas_bridge.store import Store
 
@@ -54,18 +54,13 @@ def add_tag(client: AtlasClient, tag: str, columns: Mapping[Column, list[Key]], 
         entity = next((entities[key] for key in keys if key in entities), None)
         if entity is None:
             yield Tagged(tag, *column, Result.FAILED, "It is not in Atlas. Run `atlas-bridge publish` first.")
-        elif _has(entity, tag):
+        elif tag in own_tags(entity):
             yield Tagged(tag, *column, Result.ALREADY_TAGGED)
         elif dry_run:
             yield Tagged(tag, *column, Result.WOULD_BE_TAGGED)
         else:
             why = obstacle or _add(client, entity, tag)
             yield Tagged(tag, *column, Result.FAILED if why else Result.TAGGED, why)
-
-
-def _has(entity: Json, tag: str) -> bool:
-    tags = entity.get("classifications") or ()
-    return any(one["typeName"] == tag and one.get("entityGuid") == entity["guid"] for one in tags)
 
 
 def _add(client: AtlasClient, entity: Json, tag: str) -> str | None:
@@ -76,7 +71,7 @@ def _add(client: AtlasClient, entity: Json, tag: str) -> str | None:
     except Refused as refusal:
         # A request that was sent again, or somebody else, may have been first.
         key = Key(entity["typeName"], entity["attributes"]["qualifiedName"])
-        if not any(_has(found, tag) for _, found in read(client, [key])):
+        if not any(tag in own_tags(found) for _, found in read(client, [key])):
             return f"Atlas refused: {refusal.reason}"
     return None
 

@@ -52,7 +52,7 @@ NULL_PARTITION = "__NULL__"  # Snowflake's
 _UNLOAD_SUFFIX = re.compile(r"\d{4}_part_\d{2,}\Z")
 _URL = re.compile(r"(?:([A-Za-z][A-Za-z0-9+.-]*):(?://([^/]*)|(?=/)))?(.*)", re.DOTALL)
 _PASSWORD = re.compile(
-    r"://[^/:]*+:[^/@]*+@|://[^/@:\[]*+:(?!\d++(?:/|\Z))[^@]{0,9999}+@"  # the second for a password with a "/" in it
+    r"://[^/:]*+:[^/@]*+@|://[^/@:\[]*+:(?!\d++(?:/|\Z))[^@]*+@"  # the second for a password with a "/" in it
 )
 _SECRET_PARAMETER = re.compile(r"[?&;][\w.-]*(?:password|pwd|secret|token|signature|sig)=", re.IGNORECASE)
 _PARAMETERS = re.compile(r"[?;].*", re.DOTALL)
@@ -148,7 +148,8 @@ def split_url(url: str) -> tuple[str, str]:
 def holds_secret(url: str) -> bool:
     """Whether a URL has a password in its login or among its parameters, so that it must not even be shown."""
     parameters = _PARAMETERS.search(url.partition("://")[2])
-    return bool(_PASSWORD.search(url) or (parameters and _SECRET_PARAMETER.search(parameters[0])))
+    login = _PASSWORD.search(url, 0, url.rfind("@") + 1)  # past the last "@", each try would fail only at the end
+    return bool(login or (parameters and _SECRET_PARAMETER.search(parameters[0])))
 
 
 def covers(read: str, written: str) -> bool:

@@ -261,7 +261,7 @@ class Cutting(RecordingProxy):
         return Reply(503, b"", [])
 
 
-@pytest.mark.parametrize("writes", [1, 4, 8, 11, 14, 17])
+@pytest.mark.parametrize("writes", range(1, 18))
 def test_a_rename_that_is_cut_off_and_run_again_ends_as_an_undisturbed_one(atlas, pauses, writes):
     with Cutting(atlas.url) as proxy:
         estate = Estate(atlas, proxy.url)

@@ -94,10 +94,12 @@ def test_nothing_is_sent_again_as_the_list_changes(pair, tmp_path):
     fail_over(first, second, second.url)
     sent = []
     answer = second.double.answer
-    second.double.answer = lambda request: sent.append(request.method) or answer(request)
+    second.double.answer = lambda request: sent.append(request) or answer(request)
     for url in (f"{second.url},{first.url}", f"{first.url},{second.url}", second.url):
         assert Bridge(atlas=url).publish().exit_status() == 0
-    assert set(sent) == {"GET"}
+    assert {request.method for request in sent} == {"GET"}
+    # Only the check of the latest writes reads entities.
+    assert all("/entity/bulk?guid=" in request.target for request in sent if "/entity/" in request.target)
 
 
 @settings(derandomize=True, max_examples=15, deadline=None, database=None)

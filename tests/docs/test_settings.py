@@ -10,6 +10,10 @@ from atlas_bridge.config.settings import AwsSection, Settings
 from tests.docs.pages import DOCS, assert_generated
 
 
+def span(time):
+    return f"{time // timedelta(minutes=1)}m" if time % timedelta(days=1) else f"{time.days}d"
+
+
 def reference(section=Settings, path=""):
     yield f"\n### {f'`{path}`' if path else 'Top level'}\n\n| Key | Default | Meaning |\n|---|---|---|"
     below = []
@@ -18,8 +22,8 @@ def reference(section=Settings, path=""):
         if isinstance(inner, type) and issubclass(inner, BaseModel) and not (path and inner is AwsSection):
             below.append((inner, ".".join(filter(None, (path, key, "NAME" if get_args(field.annotation) else "")))))
             continue
-        value = f"{field.default.seconds // 60}m" if isinstance(field.default, timedelta) else field.default
-        default = f"`{str(value).lower()}`" if isinstance(value, str | int | Path) else ""
+        value = span(field.default) if isinstance(field.default, timedelta) else field.default
+        default = f"`{str(value).lower()}`" if isinstance(value, str | int | Path) and value != "" else ""
         yield f"| `{key}` | {default.replace('utc', 'UTC')} | {field.description} |"
     for inner in below:
         yield from reference(*inner)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from atlas_bridge.model.paths import Location, PathForm, covers, fold
+from atlas_bridge.model.paths import Location, PathForm, covers, fold, holds_secret
 
 FILE, FOLDER, PREFIX = PathForm
 
@@ -85,3 +85,16 @@ def test_a_daily_job_has_one_dataset(layout, days):
     days = [day.replace(year=2000 + day.year // 4 % 10 * 4 + day.year % 4) for day in days]
     first, second = (fold(Location("s3://b/" + layout.format(day), FILE)) for day in days)
     assert first == second
+
+
+@pytest.mark.parametrize(
+    ("url", "holds"),
+    [
+        pytest.param(f"s3://key:a/{'b' * 20_000}@lake/x", True, id="a long password with a slash"),
+        pytest.param("://" * 20_000, False, id="no login"),
+        ("ftp://example.com:21/a@b", False),
+        ("https://example.com/a?b=1&X-Amz-Signature=c", True),
+    ],
+)
+def test_holds_secret(url, holds):
+    assert holds_secret(url) is holds

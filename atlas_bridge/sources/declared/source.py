@@ -23,7 +23,7 @@ from atlas_bridge.sources.unwrap import Document, Unreadable, documents
 MAX_CHARACTERS = 256 << 20
 _TREE = re.compile(r"""\A\s*[{\[]|^\s*["']?(?:version|datasets|processes)["']?\s*:""", re.MULTILINE)
 _TABLE_NAME = re.compile(r"\.[ct]sv(?:\.\w+)?\Z", re.IGNORECASE)
-_CELLS = re.compile(r'"?\s*[,;|\t]\s*"?')
+_CELLS = re.compile(r'"?(?:(?<!\s)\s*)?[,;|\t]\s*"?')  # a run of blanks is tried from its start only
 _EMPTY = "The file is empty. To take back all that it declared, write `processes: []`, or only a CSV's header."
 _BROKEN_ROW = "This row does not have the header's columns. Put a value that has a separator in double quotes."
 _NO_HEADER = "A CSV of edges needs a header line with `source` and `target`."
@@ -83,7 +83,7 @@ class DeclaredSource:
 
 def _read(document: Document, check: Checker) -> Node:
     lines = enumerate(document.head.splitlines()[:30], 1)
-    header = next((number for number, line in lines if table.is_header(_CELLS.split(line[:1000].strip(' "')))), None)
+    header = next((number for number, line in lines if table.is_header(_CELLS.split(line.strip(' "')))), None)
     if _TABLE_NAME.search(document.name) or (header and not _TREE.search(document.head)):
         if not header:
             raise Malformed(1, _NO_HEADER)

@@ -10,7 +10,7 @@ from atlas_bridge.model.problems import Problem, Problems
 from atlas_bridge.model.records import Attempted, Finished, Record, Saved, storable
 from atlas_bridge.sources.base import BATCH_SECONDS, Work
 from atlas_bridge.sources.ingest.base import Context, Reader
-from atlas_bridge.sources.locations import Files, Listed
+from atlas_bridge.sources.locations import Files
 from atlas_bridge.sources.locations.listing import in_order, no_files, unreadable
 from atlas_bridge.sources.locations.prefetch import prefetched
 from atlas_bridge.sources.unwrap import Document, Unreadable, documents
@@ -65,8 +65,8 @@ class IngestSource:
         listed = in_order(self._files)
         if not listed:
             work.problems.add(no_files(self._files))
-        notes = {} if self._refresh else work.checkpoint.notes([_stored_name(item) for item in listed])
-        due = [item for item in listed if not item.version or notes.get(_stored_name(item)) != item.version]
+        notes = {} if self._refresh else work.checkpoint.notes([storable(item.name) for item in listed])
+        due = [item for item in listed if not item.version or notes.get(storable(item.name)) != item.version]
         work.report.files_unchanged = len(listed) - len(due)
         understood, problems_before = False, len(work.problems)
         for done, (item, opened) in enumerate(prefetched(self._files, due)):
@@ -91,7 +91,7 @@ class IngestSource:
             understood |= gave or finished
             work.report.files_read += 1
             if finished:
-                yield Finished(_stored_name(item), item.version or "")
+                yield Finished(storable(item.name), item.version or "")
         if not (understood or work.report.files_unchanged) and len(work.problems) > problems_before:
             work.problems.add(Problem("nothing-read", "No run could be read from any file.", self.name, error=True))
 
@@ -105,10 +105,6 @@ class IngestSource:
 
 def _state(readers: Iterable[Reader]) -> list[Record]:
     return [record for reader in readers for record in reader.state()]
-
-
-def _stored_name(item: Listed) -> str:
-    return item.name.encode(errors="backslashreplace").decode()
 
 
 def _count(batch: list[Record], work: Work) -> None:

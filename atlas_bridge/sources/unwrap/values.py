@@ -17,8 +17,9 @@ def encodable(value: Any) -> Any:
 
 
 def loads(text: str | bytes) -> Any:
-    """JSON that somebody else wrote."""
-    return encodable(json.loads(text))
+    """JSON that somebody else wrote. It is gone through only if it can hold half a character."""
+    value = json.loads(text)
+    return value if isinstance(text, str) and text.isascii() and "\\u" not in text else encodable(value)
 
 
 def dig(record: Any, path: str) -> Any:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from atlas_bridge.sources.queries.times import parse_time
+from atlas_bridge.sources.unwrap.values import encodable
 
 STL, SYS, COMMAND = "stl", "sys", "command"  # the two families of query ids, and statements that have none
 SQL_COLUMNS = ("querytxt", "query_text", "text")
@@ -101,7 +102,7 @@ def _text(row: Mapping[str, Any], *names: str) -> str | None:
     """Columns of type character(n) are padded with blanks."""
     for name in names:
         if row.get(name) is not None and (text := str(row[name]).strip()):
-            return text.encode(errors="replace").decode()  # JSON can hold half a character, and SQLite cannot
+            return str(encodable(text))
     return None
 
 
