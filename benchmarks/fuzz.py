@@ -31,12 +31,12 @@ from atlas_bridge.model.problems import Problems
 from atlas_bridge.sources.locations import files_at
 from atlas_bridge.sources.queries.entries import Reading, ReadOptions
 from atlas_bridge.sources.queries.reader import LogReader
-from atlas_bridge.sources.queries.times import parse_time
 from atlas_bridge.sources.s3.catalogue import Catalogue
 from atlas_bridge.sources.s3.inventory import read_reports
 from atlas_bridge.sources.s3.reports import newest_reports
 from atlas_bridge.sources.s3.rules import Rules
 from atlas_bridge.sources.sampling import sample
+from atlas_bridge.sources.times import parse_time
 from atlas_bridge.sources.unwrap import Unreadable
 from atlas_bridge.sql import limits, text
 from atlas_bridge.sql.analyse import analyse

@@ -1,6 +1,10 @@
 import os
+import pkgutil
+from importlib import import_module
 
 import pytest
+
+import atlas_bridge
 
 pytest.register_assert_rewrite("tests.atlas.estate")
 
@@ -12,6 +16,14 @@ pytest_plugins = [
     "tests.fixtures.spark",
     "tests.fixtures.spark_hdfs",
 ]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def imported():
+    """Modules load late. One that first did so under a test's patch would keep the stand-in for every later test."""
+    for module in pkgutil.walk_packages(atlas_bridge.__path__, "atlas_bridge."):
+        if not module.name.endswith("__main__"):
+            import_module(module.name)
 
 
 @pytest.fixture(autouse=True)

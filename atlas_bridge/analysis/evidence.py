@@ -8,18 +8,18 @@ from statistics import median
 from typing import NamedTuple
 
 from atlas_bridge.analysis.name_patterns import plain
-from atlas_bridge.analysis.recent import Window, moment
+from atlas_bridge.analysis.recent import Window
+from atlas_bridge.model.clock import DAY, HOUR, iso
 from atlas_bridge.model.graph import DatasetKind, Outcome
 from atlas_bridge.model.names import is_path
 from atlas_bridge.model.reports import counted
 from atlas_bridge.store import Store
 from atlas_bridge.store.overview import Label
-from atlas_bridge.store.usage import DAY, ProcessRun
+from atlas_bridge.store.usage import ProcessRun
 
 FAILING = REMOVED = 100
 EMPTIED, LATE, BREAKING_CHANGE, STRAY_FAILURE, RECOVERED, SLOW, OTHER_CHANGE = 80, 70, 60, 50, 20, 15, 10
 
-_HOUR = DAY // 24
 _GAPS = 30  # so many of the last intervals make a process's rhythm
 _TARGET = re.compile(
     r"""(?:insert\s+(?:into|overwrite)(?:\s+table)?|merge\s+into|delete\s+from|^\s*update|^\s*copy(?:\s+into)?
@@ -66,11 +66,11 @@ def gather(store: Store, columns: Mapping[str, Collection[str | None]], recent: 
     emptied = store.overview.emptied(columns)
     for name, condition in conditions.items():
         if condition.removed:
-            when = f" at {moment(condition.removed_at)}" if condition.removed_at else ""
+            when = f" at {iso(condition.removed_at)}" if condition.removed_at else ""
             found.signs[name].append(Sign(REMOVED, f"it was {'found gone' if is_path(name) else 'dropped'}{when}"))
         elif name in emptied and name in found.written and emptied[name][1] > found.written[name]:
             operation, time = emptied[name]
-            found.signs[name].append(Sign(EMPTIED, f"{operation} emptied it at {moment(time)}, after its last load"))
+            found.signs[name].append(Sign(EMPTIED, f"{operation} emptied it at {iso(time)}, after its last load"))
     for signs in found.signs.values():
         signs.sort(key=lambda sign: (-sign.weight, sign.text))
     return found
@@ -95,7 +95,7 @@ def _delays(process: str, runs: Sequence[ProcessRun], recent: Window, written: i
     usual = gaps[-2] if len(gaps) >= 20 else gaps[-1]  # weekends are usual; one outage is not
     silence = recent.period.last - starts[-1]
     replaced = not recent.holds(starts[-1]) and written is not None and written > starts[-1]
-    if silence > max(1.25 * usual, _HOUR) and not replaced:
+    if silence > max(1.25 * usual, HOUR) and not replaced:
         yield Sign(LATE, f"{process} is late: no run for {_span(silence)}, where {_span(usual)} is the usual most")
     *earlier, last = [run.duration for run in runs if run.outcome != Outcome.FAILED] or [None]
     durations = [duration for duration in earlier[-_GAPS:] if duration is not None]
@@ -159,18 +159,18 @@ def _changes(store: Store, columns: Mapping[str, Collection[str | None]], recent
         ]
         shown = list(dict.fromkeys(f"{change.column} {change.change}" for change in (*breaking, *changes)))
         more = f" and {len(shown) - 5} more" if len(shown) > 5 else ""
-        text = f"its columns changed at {moment((breaking or changes)[-1].time)} ({', '.join(shown[:5])}{more})"
+        text = f"its columns changed at {iso((breaking or changes)[-1].time)} ({', '.join(shown[:5])}{more})"
         yield name, Sign(BREAKING_CHANGE if breaking else OTHER_CHANGE, text)
 
 
 def _times(number: int, last: int | None) -> str:
     if last is None:
         return counted(number, "time")
-    return f"at {moment(last)}" if number == 1 else f"{number:,} times, last at {moment(last)}"
+    return f"at {iso(last)}" if number == 1 else f"{number:,} times, last at {iso(last)}"
 
 
 def _span(milliseconds: float) -> str:
-    for unit, size in (("day", DAY), ("hour", _HOUR), ("minute", 60_000)):
+    for unit, size in (("day", DAY), ("hour", HOUR), ("minute", 60_000)):
         if milliseconds >= 2 * size:
             return counted(round(milliseconds / size), unit)
     return counted(round(milliseconds / 1000), "second")

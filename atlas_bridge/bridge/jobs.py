@@ -12,12 +12,12 @@ from typing import Any, TypeVar, cast
 
 from atlas_bridge.bridge.recording import record, warn
 from atlas_bridge.bridge.workspace import Workspace
+from atlas_bridge.model import clock
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.graph import ColumnEdge, EdgeKind, Outcome, Run
 from atlas_bridge.model.naming import Naming, is_local
 from atlas_bridge.model.problems import Problem, Problems
 from atlas_bridge.sources.transfers.address import local
-from atlas_bridge.sources.transfers.movements import now
 from atlas_bridge.sources.transfers.notes import Note, local_user
 
 Name = str | os.PathLike[str]
@@ -37,7 +37,7 @@ class Job:
         self._inputs: list[Any] = []
         self._outputs: list[Any] = []
         self._columns: list[Any] = []
-        self._started, self._clock = now(), time.monotonic()
+        self._started, self._clock = clock.now(), time.monotonic()
 
     def add(self, *, inputs: Names = (), outputs: Names = (), columns: Columns | None = None) -> None:
         """Add to the run in progress; outside any, to all later runs."""

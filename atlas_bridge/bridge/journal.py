@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from atlas_bridge.bridge.stopping import Stopped
+from atlas_bridge.model import clock
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.graph import Outcome
 from atlas_bridge.model.problems import Problems
@@ -40,7 +41,7 @@ def recorded(
 ) -> Iterator[Entry]:
     """The entry's problems are added to `problems` at the end."""
     entry, began = Entry(), since or time.monotonic()
-    started = int((time.time() - (time.monotonic() - began)) * 1000)
+    started = clock.now() - int((time.monotonic() - began) * 1000)
     run = OwnRun(store.own_runs.begin(kind, name, started), name, started, None, Outcome.UNKNOWN, None, {}, (), kind)
     who = {"kind": kind, "name": name, "run": run.id}
 

@@ -14,6 +14,7 @@ from atlas_bridge.bridge.delivery import deliver
 from atlas_bridge.bridge.findings import Findings
 from atlas_bridge.bridge.transferring import publish_waiting
 from atlas_bridge.bridge.workspace import Workspace
+from atlas_bridge.model import clock
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.graph import Outcome, Run
 from atlas_bridge.model.names import is_path
@@ -22,7 +23,7 @@ from atlas_bridge.sources.sampling import Sample
 from atlas_bridge.sources.transfers.address import local, refuse_lookalike
 from atlas_bridge.sources.transfers.copying import landing
 from atlas_bridge.sources.transfers.local import LocalSite
-from atlas_bridge.sources.transfers.movements import now, same_dataset, sampled
+from atlas_bridge.sources.transfers.movements import same_dataset, sampled
 from atlas_bridge.sources.transfers.notes import Note, local_user
 from atlas_bridge.sources.transfers.stream import reader
 
@@ -87,7 +88,7 @@ class Moved(NamedTuple):
         if not all(isinstance(number, Real | None) and (number or 0) >= 0 for number in (self.size, self.seconds)):
             raise BridgeError("`size` and `seconds` must be numbers, 0 or more.")
         duration = None if self.seconds is None else round(self.seconds * 1000)
-        run = Run(now() - (duration or 0), duration, self.user or local_user(), Outcome.SUCCEEDED)
+        run = Run(clock.now() - (duration or 0), duration, self.user or local_user(), Outcome.SUCCEEDED)
         size, found = _look(target, problems) or _look(source, problems) or (None, None)
         details = {"bytes": size if self.size is None else int(self.size), "checksum": self.checksum}
         told = {name: value for name, value in details.items() if value is not None}

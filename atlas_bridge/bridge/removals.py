@@ -1,12 +1,12 @@
 """What `prune` or `forget` would remove, or has removed."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from atlas_bridge.atlas.entities import COLUMN_LINEAGE, COLUMN_TYPES
 from atlas_bridge.atlas.removal import Fate, Fates
 from atlas_bridge.bridge.findings import Findings
+from atlas_bridge.model import clock
 from atlas_bridge.model.reports import counted
 from atlas_bridge.model.retirement import Gone, Retired
 from atlas_bridge.store.forgetting import Forgotten
@@ -64,7 +64,7 @@ class Removals(Findings):
             forgotten = self.forgotten or Forgotten([], 0, 0, 0, {}, [])
             return data | {"source": self.source, "forgotten": forgotten._asdict()}
         return data | {
-            "gone": [one._asdict() | {"since": _iso(one.since)} for one in self.gone],
+            "gone": [one._asdict() | {"since": clock.iso(one.since)} for one in self.gone],
             "retired_lineage": [_retired(one) for one in self.history],
         }
 
@@ -91,18 +91,9 @@ def _retired(one: Retired) -> dict[str, Any]:
         "outputs": one.outputs,
         "source": one.source,
         "reason": one.reason.value,
-        "since": _iso(one.since),
-        "last_run": _iso(one.last_run),
+        "since": clock.iso(one.since),
+        "last_run": clock.iso(one.last_run),
         "runs": one.runs,
         "whole_process": one.whole,
         "columns": edges,
     }
-
-
-def _iso(time: int | None) -> str | None:
-    if time is None:
-        return None
-    try:
-        return (datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=time)).isoformat(timespec="seconds")
-    except OverflowError:
-        return None

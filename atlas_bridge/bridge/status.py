@@ -2,13 +2,13 @@
 
 import time
 from collections.abc import Iterator, Mapping
-from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from atlas_bridge.bridge import pending
 from atlas_bridge.bridge.timetable import PUBLISHER, Item, in_words, timetable
 from atlas_bridge.bridge.workspace import Workspace
 from atlas_bridge.config.schedule import Scheduled
+from atlas_bridge.model import clock
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.store import Store
 from atlas_bridge.store.locks import Holder, Locks
@@ -128,18 +128,18 @@ def _line(line: Line) -> Json:
     return {
         "name": line.item.name,
         "schedule": line.schedule and in_words(line.schedule),
-        "running_since": running and _time(running.started),
+        "running_since": running and clock.iso(running.started),
         "last_run": last and _run(last),
-        "last_success": success and _time(success.started),
+        "last_success": success and clock.iso(success.started),
         "failures": failures,
-        "next_run": line.next_run and _time(line.next_run * 1000),
+        "next_run": line.next_run and clock.iso(int(line.next_run * 1000)),
         "overdue": line.overdue,
     }
 
 
 def _run(run: OwnRun) -> Json:
     return {
-        "started": _time(run.started),
+        "started": clock.iso(run.started),
         "seconds": None if run.duration is None else run.duration / 1000,
         "state": run.state,
         "error": run.error,
@@ -160,8 +160,4 @@ def _backlog(standing: Standing, unread: Mapping[str, Any]) -> Json:
 
 def _holder(holder: Holder) -> Json:
     who = {"program": holder.get("program"), "pid": holder.get("pid"), "host": holder.get("host")}
-    return who | {"since": _time(holder.get("since", 0))}
-
-
-def _time(milliseconds: float) -> str:
-    return datetime.fromtimestamp(milliseconds / 1000, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return who | {"since": clock.iso(holder.get("since", 0))}

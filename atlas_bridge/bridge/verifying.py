@@ -1,18 +1,18 @@
 """`verify`: the rules over the graph as it is, or as it would be after some SQL."""
 
-import time
 from collections.abc import Sequence
 from typing import Any
 
 from atlas_bridge.analysis.breakage import Breakage, Breaks
 from atlas_bridge.analysis.lookup import Subject
-from atlas_bridge.analysis.recent import RECENT_DAYS, moment, window
+from atlas_bridge.analysis.recent import RECENT_DAYS, window
 from atlas_bridge.analysis.rules import Verdict, description, judge
 from atlas_bridge.analysis.rules.base import Rule, Scene, Violation
 from atlas_bridge.bridge.asking import policy
 from atlas_bridge.bridge.proposing import Sql, proposal_of
 from atlas_bridge.bridge.workspace import Workspace
 from atlas_bridge.config.loading import Config, suggest
+from atlas_bridge.model import clock
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.graph import ColumnEdge, EdgeKind, ProcessKind, Run
 from atlas_bridge.model.proposal import Proposal
@@ -148,14 +148,14 @@ def _break(found: Breakage) -> Data:
         "column": loss.column,
         "renamed_to": loss.new_name,
         "where": loss.where,
-        "breaks": [one._asdict() | {"users": list(one.users), "last": moment(one.last)} for one in found.dependents],
+        "breaks": [one._asdict() | {"users": list(one.users), "last": clock.iso(one.last)} for one in found.dependents],
         "downstream": found.downstream,
         "downstream_readers": found.downstream_readers,
     }
 
 
 def _record(workspace: Workspace, results: list[Data]) -> None:
-    now, kept = int(time.time() * 1000), []
+    now, kept = clock.now(), []
     for result in results:
         found = tuple(CheckViolation(v["dataset"], v["column"], v["message"], v["path"]) for v in result["violations"])
         message = found[0].message if found else " ".join(result["errors"]) or result["summary"]

@@ -19,7 +19,7 @@ from atlas_bridge.sources.queries.feeds import Feed, FileFeed, PollingFeed
 from atlas_bridge.sources.queries.job import Job
 from atlas_bridge.sources.queries.miner import QuerySource
 from atlas_bridge.sources.queries.selection import Names, Selection
-from atlas_bridge.sources.queries.times import parse_time
+from atlas_bridge.sources.times import parse_time
 
 
 class Wiring:

@@ -1,7 +1,6 @@
 """A configuration with its store and its Atlas, and the steps that every run goes through."""
 
 import os
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
@@ -17,6 +16,7 @@ from atlas_bridge.bridge.journal import PUBLISH, Listener, no_listener, recorded
 from atlas_bridge.bridge.turns import Turns
 from atlas_bridge.config.loading import Config, load, suggest
 from atlas_bridge.config.settings import AwsSection, ConnectionSection, SourceSection
+from atlas_bridge.model import clock
 from atlas_bridge.model.errors import BridgeError, StoreBusy
 from atlas_bridge.model.problems import Problem, Problems
 from atlas_bridge.model.reports import Progress, SourceReport, no_progress
@@ -103,7 +103,7 @@ class Workspace:
             pending.take_in(self.store, store, findings.problems, dry_run=dry_run)
             yield store, findings
             findings.retired += store.retirement.settle(self.config.settings.retirement.limits)
-            newest = min(store.workload.newest() or 0, int(time.time() * 1000))
+            newest = min(store.workload.newest() or 0, clock.now())
             store.workload.roll_up(newest - timedelta(self.config.settings.history_days) // timedelta(milliseconds=1))
             findings.graph = store.graph.size()
             if atlas and publish:

@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Mapping
-from datetime import UTC, datetime
 from typing import Any
 
 from atlas_bridge.cli.terminal import say
+from atlas_bridge.model import clock
 
 _LEVELS = {"run_put_off": "warning", "run_lost": "error", "error": "error"}
 
@@ -17,7 +17,7 @@ def as_json(event: str, fields: Mapping[str, Any]) -> None:
         level = "error" if fields.pop("error") else "warning"
     elif fields.get("error"):
         level = "error"
-    now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    now = clock.iso(clock.now(), exact=True)
     say(json.dumps({"time": now, "level": level, "event": event, **fields}, default=str), err=True)
 
 

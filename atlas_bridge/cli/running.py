@@ -1,7 +1,6 @@
 """`run`: the configured sources, once or on their schedules."""
 
 import sys
-import time
 from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
@@ -10,6 +9,7 @@ import click
 
 from atlas_bridge.cli import logs, options, terminal
 from atlas_bridge.cli.summary import show_report, show_watched
+from atlas_bridge.model import clock
 from atlas_bridge.model.errors import BridgeError
 
 if TYPE_CHECKING:
@@ -110,7 +110,7 @@ def _watch(
             if as_json:
                 show_report(report, as_json=True)
             elif show:
-                terminal.say(f"{time.strftime('%Y-%m-%d %H:%M:%S UTC', time.gmtime())}  {item.kind} {item.name}")
+                terminal.say(f"{clock.spelled(clock.now())}  {item.kind} {item.name}")
                 show_watched(report)
 
 

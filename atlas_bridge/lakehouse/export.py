@@ -1,9 +1,8 @@
 """One export: stage the store's rows, find what changed, write that, and clear away what has expired."""
 
-import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, closing
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 from atlas_bridge.lakehouse import history
@@ -12,6 +11,7 @@ from atlas_bridge.lakehouse.lake import Export, Lake, Version
 from atlas_bridge.lakehouse.rows import add_rows
 from atlas_bridge.lakehouse.staging import BATCH_ROWS, Staged
 from atlas_bridge.lakehouse.tables import EXPORTS, HISTORIES, TABLES, Row
+from atlas_bridge.model import clock
 from atlas_bridge.model.reports import Progress
 from atlas_bridge.store import Store
 
@@ -29,7 +29,7 @@ def export(
     earlier = lake.exports()
     last = earlier[-1] if earlier else None
     lake.prepare(last)
-    this = Export(last.id + 1, max(now(), last.time + 1)) if last else Export(1, now())
+    this = Export(last.id + 1, max(clock.now(), last.time + 1)) if last else Export(1, clock.now())
     with ExitStack() as stack:
         names = [name for name in TABLES if name != EXPORTS and name not in HISTORIES.values()]
         staged = {name: stack.enter_context(closing(Staged(name))) for name in names}
@@ -43,7 +43,7 @@ def export(
             writing += [] if same else [rows]
             if name in HISTORIES and (added := _history(lake, last, this, rows, same)):
                 writing.append(stack.enter_context(closing(added)))
-        cutoff = now() - keep // timedelta(milliseconds=1)
+        cutoff = clock.now() - keep // timedelta(milliseconds=1)
         if writing and not dry_run:
             progress("Writing the lakehouse", 0, None)
             # An export stays for as long as it was the newest at some time after the cutoff.
@@ -63,20 +63,11 @@ def export(
         "dry_run": dry_run,
         "changed": bool(writing),
         "export_id": shown.id,
-        "exported_at": iso(shown.time),
+        "exported_at": clock.iso(shown.time, exact=True),
         "tables": {name: {"rows": one.row_count, "changed": one.changed} for name, one in this.tables.items()},
         "history_rows": sum(rows.count for rows in writing if rows.table in HISTORIES.values()),
         "deleted_files": deleted,
     }
-
-
-def now() -> int:
-    return int(time.time() * 1000)
-
-
-def iso(milliseconds: int) -> str:
-    moment = datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=milliseconds)
-    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def _stage(store: Store, staged: dict[str, Staged], domains: Domains, progress: Progress) -> None:

@@ -9,6 +9,7 @@ import pyarrow.dataset as ds
 from atlas_bridge.lakehouse.lake import Export, scan
 from atlas_bridge.lakehouse.staging import Staged, schema
 from atlas_bridge.lakehouse.tables import HISTORIES, TABLES
+from atlas_bridge.model.clock import DAY
 
 
 def changes(new: Staged, old: ds.Dataset | None, export: Export) -> Staged:
@@ -69,7 +70,7 @@ def _marked(batch: pa.RecordBatch, kinds: pa.Array, export: Export, history: str
     same = {
         "export_id": export.id,
         "snapshot_timestamp": export.time * 1000,
-        "snapshot_date": export.time // 86_400_000,
+        "snapshot_date": export.time // DAY,
     }
     columns = {name: pa.repeat(pa.scalar(value, fields.field(name).type), len(kinds)) for name, value in same.items()}
     columns["change_type"] = kinds

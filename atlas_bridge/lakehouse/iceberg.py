@@ -12,10 +12,10 @@ from pyiceberg.table import Table
 from pyiceberg.table.snapshots import Snapshot, ancestors_of
 
 from atlas_bridge.lakehouse import snapshots
-from atlas_bridge.lakehouse.export import now
 from atlas_bridge.lakehouse.lake import Export, read_record, staged_record
 from atlas_bridge.lakehouse.staging import Staged, schema
 from atlas_bridge.lakehouse.tables import EXPORTS, FORMAT, HISTORIES, TABLES, require_format
+from atlas_bridge.model import clock
 from atlas_bridge.model.errors import BridgeError
 
 FORMAT_PROPERTY = "atlas-bridge.format"
@@ -87,7 +87,7 @@ class IcebergLake:
         with closing(staged_record([*kept, export])) as record:
             written.append(self._files(record, export, self._base(None, EXPORTS)))
         for table, snapshot in written:
-            snapshots.commit(table, snapshot, max(now(), table.metadata.last_updated_ms))
+            snapshots.commit(table, snapshot, max(clock.now(), table.metadata.last_updated_ms))
         self._record = [*kept, export]
 
     def tidy(self, expire_before: int | None) -> int:

@@ -5,7 +5,7 @@ import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from typing import Any
 
@@ -13,14 +13,15 @@ import duckdb
 import pyarrow as pa
 import pyarrow.dataset as ds
 
-from atlas_bridge.lakehouse.export import iso, now
 from atlas_bridge.lakehouse.lake import Export, Lake, staged_record
 from atlas_bridge.lakehouse.staging import schema
 from atlas_bridge.lakehouse.tables import EXPORTS, TABLES
+from atlas_bridge.model import clock
+from atlas_bridge.model.clock import DAY, HOUR
 from atlas_bridge.model.errors import BridgeError
 
 _TRIES = 3
-_UNITS = {"s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
+_UNITS = {"s": 1000, "m": 60_000, "h": HOUR, "d": DAY}
 _ONE_SELECT = 'Give one SELECT statement. The tables can only be read; "SHOW TABLES" lists them.'
 _PIVOT = " A PIVOT must list its values, as in ON status IN ('ACTIVE', 'DELETED')."
 _SOURCES = {name: f"_{name.replace('.', '_')}" for name in TABLES}  # what each table's view reads
@@ -34,7 +35,7 @@ _OFFLINE = {
 class Result:
     def __init__(self, export: Export, table: pa.Table) -> None:
         self.export_id = export.id
-        self.exported_at = iso(export.time)
+        self.exported_at = clock.iso(export.time, exact=True)
         self.columns = _distinct(table.column_names)
         self.count: int = table.num_rows
         self._table = table
@@ -77,8 +78,9 @@ def _chosen(lake: Lake, exports: list[Export], moment: int | None) -> Export:
         raise BridgeError(f"There is no export in {lake.description}. `atlas-bridge lakehouse export` writes one.")
     if earlier := [export for export in exports if moment is None or export.time <= moment]:
         return earlier[-1]
+    oldest = clock.iso(exports[0].time, exact=True)
     raise BridgeError(
-        f"The oldest export that is kept is of {iso(exports[0].time)}. Give a later time, or ask `entity_history`. "
+        f"The oldest export that is kept is of {oldest}. Give a later time, or ask `entity_history`. "
         "`lakehouse.keep` says how long Iceberg exports stay; plain Parquet keeps only the newest."
     )
 
@@ -126,21 +128,19 @@ def _dataset(lake: Lake, exports: list[Export], export: Export, name: str) -> ds
         return ds.dataset(schema(name).empty_table())
     if found := lake.read(export, name):
         return found
-    raise _Unread(
-        f"Something else has removed {name} as of {iso(export.time)}. `atlas-bridge lakehouse export` writes it anew."
-    )
+    when = clock.iso(export.time, exact=True)
+    raise _Unread(f"Something else has removed {name} as of {when}. `atlas-bridge lakehouse export` writes it anew.")
 
 
 def _moment(given: str | datetime) -> int:
     if isinstance(given, str):
         if match := re.fullmatch(r"(\d{1,6}) ?([smhd])", given.strip()):
-            return now() - int(match[1]) * _UNITS[match[2]]
+            return clock.now() - int(match[1]) * _UNITS[match[2]]
         try:
             given = datetime.fromisoformat(given.strip())
         except ValueError:
             raise BridgeError("Write the time like 2026-03-01, 2026-03-01T14:30Z, or 2h for two hours ago.") from None
-    aware = given if given.tzinfo else given.replace(tzinfo=UTC)
-    return (aware - datetime.fromtimestamp(0, UTC)) // timedelta(milliseconds=1)
+    return clock.milliseconds(given if given.tzinfo else given.replace(tzinfo=UTC))
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -10,12 +10,13 @@ from typing import Any
 import pyarrow as pa
 
 from atlas_bridge.lakehouse.tables import TABLES, Row
+from atlas_bridge.model.clock import DAY
 from atlas_bridge.model.records import storable
 
 BATCH_ROWS = 10_000
 _BATCH_CHARACTERS = 4_000_000
 _TIMES = range(-62_135_596_800_000, 253_402_300_800_000)  # the years 1 to 9999
-_DAYS = range(_TIMES.start // 86_400_000, _TIMES.stop // 86_400_000)
+_DAYS = range(_TIMES.start // DAY, _TIMES.stop // DAY)
 _TYPES = {
     "string": pa.string(),
     "long": pa.int64(),

@@ -5,8 +5,9 @@ import sqlite3
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from atlas_bridge.model.clock import DAY
 from atlas_bridge.model.graph import ProcessKind
-from atlas_bridge.store.usage import DAY, LOG, SINCE
+from atlas_bridge.store.usage import LOG, SINCE
 
 _WRITES = "type IN ('dml', 'ddl', 'copy', 'unload')"
 

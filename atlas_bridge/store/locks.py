@@ -17,7 +17,7 @@ from typing import Any
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from atlas_bridge.model import program
+from atlas_bridge.model import clock, program
 from atlas_bridge.model.errors import BridgeError, StoreBusy
 from atlas_bridge.model.graph import digest
 from atlas_bridge.model.records import storable
@@ -77,7 +77,7 @@ class Locks:
                     "Stop that one, or choose another folder with --store."
                 ) from None
             me = _read(self._watch)
-            yield lambda more: _write(self._watch, me | more | {"told": int(time.time() * 1000)})
+            yield lambda more: _write(self._watch, me | more | {"told": clock.now()})
 
     def watcher(self) -> Holder | None:
         """With `alive` false, one that ended without saying so."""
@@ -135,7 +135,7 @@ class Locks:
             return [_read(path)]
         stack.callback(lock.release)
         stack.callback(_remove, _note(path))
-        now = int(time.time() * 1000)
+        now = clock.now()
         _write(
             path,
             {"what": what, "program": program.name, "pid": os.getpid(), "host": socket.gethostname(), "since": now},
@@ -210,7 +210,7 @@ def _described(holders: list[Holder]) -> str:
         processes.setdefault(f"{holder['program']} (process {holder['pid']} on {holder['host']})", []).append(holder)
     texts = []
     for who, held in list(processes.items())[:_NAMED]:
-        since = time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime(min(one["since"] for one in held) / 1000))
+        since = clock.spelled(min(one["since"] for one in held))
         parts = " and ".join(sorted(one["what"] for one in held if one["what"]))
         texts.append(f"{who}, {f'which holds {parts} ' if parts else ''}since {since}")
     if len(processes) > _NAMED:

@@ -2,15 +2,16 @@
 
 import json
 import sqlite3
-import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
+from atlas_bridge.model import clock
+from atlas_bridge.model.clock import DAY
 from atlas_bridge.model.graph import ProcessKind
 from atlas_bridge.model.retirement import Limits, Reason, Retired
 from atlas_bridge.store import links, merge
 from atlas_bridge.store.database import transaction
-from atlas_bridge.store.verdicts import DAY, Evidence, Verdict, Writing
+from atlas_bridge.store.verdicts import Evidence, Verdict, Writing
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _EDGE = "statement, source_dataset, source_column, target_dataset, target_column, kind, expression"
@@ -108,7 +109,7 @@ def _last_history(db: sqlite3.Connection) -> tuple[int, int]:
 
 def _clocks(db: sqlite3.Connection) -> dict[int, int]:
     """Only new history is read. A time in the future is a fault of its record, and must not age all the others."""
-    latest = int(time.time() * 1000) + DAY
+    latest = clock.now() + DAY
     (read,) = db.execute(
         "SELECT max(history_row) FROM retirement JOIN history ON history.rowid = history_row AND key = history_key"
     ).fetchone()

@@ -6,11 +6,11 @@ is a time; what has no time is never left out by it.
 
 import json
 import sqlite3
-import time
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-DAY = 86_400_000
+from atlas_bridge.model import clock
+from atlas_bridge.model.clock import DAY
 
 _MIDNIGHT = "strftime('%s', day) * 1000"
 LOG = f"""
@@ -84,7 +84,7 @@ class Usage:
                     UNION ALL SELECT min(started), max(started) FROM attempt WHERE started <= :now
                     UNION ALL SELECT strftime('%s', min(day)) * 1000, strftime('%s', max(day)) * 1000
                     FROM history_by_day)""",
-            {"now": int(time.time() * 1000) + DAY},
+            {"now": clock.now() + DAY},
         ).fetchone()
         return None if first is None else Period(first, last)
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from atlas_bridge.model.clock import DAY
 from atlas_bridge.model.graph import ProcessKind
 from atlas_bridge.model.names import is_path
 from atlas_bridge.model.retirement import Limits, Reason
 
-DAY = 86_400_000
 _STANDING = ("VIEW", "STREAM", "EXTERNAL")  # SQL that runs once, and holds from then on
 _NOT_REDEFINING = ("DROP", "TRUNCATE")
 

@@ -24,8 +24,7 @@ class Clock:
 
     def __init__(self, monkeypatch):
         self.days = 0
-        for module in ("export", "iceberg", "query"):
-            monkeypatch.setattr(f"atlas_bridge.lakehouse.{module}.now", self.now)
+        monkeypatch.setattr("atlas_bridge.model.clock.now", self.now)
 
     def now(self):
         return int((time.time() + self.days * 86_400) * 1000)

@@ -1,24 +1,23 @@
 """The glossaries' terms, and what they are assigned to."""
 
-import time
 from difflib import get_close_matches
 
 from atlas_bridge.analysis.answer import Answer, Cell, Table
 from atlas_bridge.analysis.lookup import Subject
 from atlas_bridge.analysis.pull_note import pull_note
 from atlas_bridge.analysis.question import Question
-from atlas_bridge.analysis.recent import moment
+from atlas_bridge.model import clock
 from atlas_bridge.model.catalogue import Term
+from atlas_bridge.model.clock import DAY
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.reports import counted
-from atlas_bridge.store.usage import DAY
 
 _TEXTS = ("abbreviation", "long_description", "usage")
 _LISTS = ("examples", "synonyms", "antonyms", "see_also", "replaced_by")
 
 
 def answer(question: Question) -> Answer:
-    catalogue, now = question.store.catalogue, int(time.time() * 1000)
+    catalogue, now = question.store.catalogue, clock.now()
     terms = _chosen(question.name, list(catalogue.notes.terms()))
     kinds = catalogue.kinds()
     rows: list[list[Cell]] = []
@@ -27,7 +26,7 @@ def answer(question: Question) -> Answer:
     for term in terms:
         own = [term.glossary, term.name]
         age = None if term.updated is None else max(0, (now - term.updated) // DAY)
-        rows.append([*own, term.description, list(term.categories), _entities(term), moment(term.updated), age])
+        rows.append([*own, term.description, list(term.categories), _entities(term), clock.iso(term.updated), age])
         assignments += (
             [*own, str(Subject(dataset, column or None)), "column" if column else kinds[dataset].value]
             for dataset, column in term.assigned

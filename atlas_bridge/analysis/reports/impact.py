@@ -7,8 +7,9 @@ from atlas_bridge.analysis import subjects, walks
 from atlas_bridge.analysis.answer import Answer, Cell, Table
 from atlas_bridge.analysis.lookup import Subject
 from atlas_bridge.analysis.question import Question
-from atlas_bridge.analysis.recent import RECENT_DAYS, moment, window
+from atlas_bridge.analysis.recent import RECENT_DAYS, window
 from atlas_bridge.model.catalogue import Notes
+from atlas_bridge.model.clock import iso
 from atlas_bridge.model.graph import DatasetKind
 from atlas_bridge.model.reports import counted
 from atlas_bridge.store.usage import Use
@@ -41,7 +42,7 @@ def impact(question: Question) -> Answer:
         read = readers[reached]
         place = *reached, kinds.get(reached.dataset), step.distance, _PRIORITIES.get(step.distance, "low")
         way = how[reached], str(step.parent), labels[step.process].name
-        rows.append((*place, *way, notes[reached.dataset].owner, subjects.users(read), moment(subjects.latest(read))))
+        rows.append((*place, *way, notes[reached.dataset].owner, subjects.users(read), iso(subjects.latest(read))))
     affected = Table(
         "affected", "Affected", (*_COLUMNS, "owner", "readers", "last_read"), rows, "Nothing is made from it."
     )
@@ -93,7 +94,7 @@ def _readers(question: Question, readers: Mapping[Subject, list[Use]]) -> Table:
             if use.user:
                 by_user[use.user].append(use)
     rows: list[Sequence[Cell]] = [
-        (user, question.policy.is_service(user), len({use.dataset for use in uses}), moment(subjects.latest(uses)))
+        (user, question.policy.is_service(user), len({use.dataset for use in uses}), iso(subjects.latest(uses)))
         for user, uses in sorted(by_user.items(), key=lambda pair: (-(subjects.latest(pair[1]) or 0), pair[0]))
     ]
     return Table("readers", "Recent readers", ("user", "service", "datasets", "last_read"), rows)

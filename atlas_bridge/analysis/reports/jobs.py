@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from atlas_bridge.analysis.answer import Answer, Cell, Table
 from atlas_bridge.analysis.question import Question
-from atlas_bridge.analysis.recent import RECENT_DAYS, Window, day, moment, window
+from atlas_bridge.analysis.recent import RECENT_DAYS, Window, window
 from atlas_bridge.analysis.subjects import one_line, percent
+from atlas_bridge.model.clock import DAY, iso, iso_day
 from atlas_bridge.model.graph import Outcome, ProcessKind
 from atlas_bridge.model.reports import counted
 from atlas_bridge.store import Store
-from atlas_bridge.store.usage import DAY
 
 _FIGURES = ("runs", "succeeded", "failed", "success_percent", "mean_s", "median_s", "p95_s", "max_s")
 _LAST = ("last_run", "last_outcome", "last_error")
@@ -63,7 +63,7 @@ def jobs(question: Question) -> Answer:
     summary += f". Of atlas-bridge's own runs, {sum(job.total(Outcome.FAILED) for job in own):,} failed."
     said = [recent.note, "A run whose outcome is not logged is in no rate. Rolled-up runs have no duration."]
     if since is not None:
-        said.append(f"Own runs count from {day(since)}.")
+        said.append(f"Own runs count from {iso_day(since)}.")
     return Answer(summary, tables, tuple(said))
 
 
@@ -76,7 +76,7 @@ def _figures(job: _Job) -> tuple[Cell, ...]:
         high = quantiles(seconds, n=20, method="inclusive")[-1] if len(seconds) > 1 else seconds[0]
         times = [round(value, 2) for value in (fmean(seconds), median(seconds), high, max(seconds))]
     error = next((run.error for run in reversed(job.history) if run.error), None)
-    return *counts, *times, moment(last.started), last.outcome, error
+    return *counts, *times, iso(last.started), last.outcome, error
 
 
 def _statements(store: Store, recent: Window) -> Iterator[_Job]:

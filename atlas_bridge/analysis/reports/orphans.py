@@ -7,14 +7,14 @@ from atlas_bridge.analysis import subjects
 from atlas_bridge.analysis.answer import Answer, Cell, Table
 from atlas_bridge.analysis.lookup import Subject
 from atlas_bridge.analysis.question import Question
-from atlas_bridge.analysis.recent import day, moment, window
+from atlas_bridge.analysis.recent import window
 from atlas_bridge.model.catalogue import Notes
+from atlas_bridge.model.clock import DAY, iso, iso_day
 from atlas_bridge.model.graph import FREELY_NAMED
 from atlas_bridge.model.names import is_path
 from atlas_bridge.model.paths import covers, parent
 from atlas_bridge.model.reports import counted
 from atlas_bridge.store import Store
-from atlas_bridge.store.usage import DAY
 
 _DAYS, _NEW_DAYS, _IDLE_DAYS = 90, 7, 180
 _COLUMNS = ("dataset", "kind", "owner", "bytes", "last_changed", "last_read", "advice")
@@ -51,7 +51,15 @@ def orphans(question: Question) -> Answer:
                 advice = "investigate: no log shows who reads " + ("files directly" if is_path(name) else "its system")
             else:
                 advice = _advice(said, idle, loaded=sum(use.runs for use in writers[Subject(name)]) > 1)
-            row = name, condition.kind.value, said.owner, condition.bytes, moment(changed), moment(last_read), advice
+            row = (
+                name,
+                condition.kind.value,
+                said.owner,
+                condition.bytes,
+                iso(changed),
+                iso(last_read),
+                advice,
+            )
             found.append((changed or 0, name, row))
         return [row for _, _, row in sorted(found)]
 
@@ -69,7 +77,7 @@ def orphans(question: Question) -> Answer:
     if in_use := sum(name not in connected and name in read for name in conditions):
         said.append(f"Left out, since they are being read: {counted(in_use, 'dataset')} with no lineage.")
     if recent.period and recent.period.last - recent.period.first < 31 * DAY:
-        said.append(f"The logs start only on {day(recent.period.first)}, so a monthly reader may be missing.")
+        said.append(f"The logs start only on {iso_day(recent.period.first)}, so a monthly reader may be missing.")
     return Answer(summary, tables, tuple(said))
 
 

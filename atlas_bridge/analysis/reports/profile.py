@@ -8,8 +8,9 @@ from atlas_bridge.analysis.answer import Answer, Cell, Table
 from atlas_bridge.analysis.lookup import Subject
 from atlas_bridge.analysis.name_patterns import plain
 from atlas_bridge.analysis.question import Question
-from atlas_bridge.analysis.recent import moment, window
+from atlas_bridge.analysis.recent import window
 from atlas_bridge.model.catalogue import Notes
+from atlas_bridge.model.clock import iso
 from atlas_bridge.model.graph import Dataset
 from atlas_bridge.model.names import short_name
 from atlas_bridge.model.reports import counted
@@ -49,20 +50,20 @@ def profile_of(question: Question, name: str, all_writers: Sequence[Use]) -> Ans
         "made_from": sorted(sources),
         "feeds": sorted(targets),
         "writes": sum(use.runs for use in writers),
-        "last_written": moment(subjects.latest(all_writers)),
+        "last_written": iso(subjects.latest(all_writers)),
         "reads": sum(use.runs for use in readers),
-        "last_read": moment(subjects.latest(readers)),
-        "removed": moment(condition.removed_at) if condition else None,
+        "last_read": iso(subjects.latest(readers)),
+        "removed": iso(condition.removed_at) if condition else None,
     }
     writing: list[Sequence[Cell]] = [
-        (one.runs or None, moment(one.last), "".join(one.users) or None, one.retired, one.text)
+        (one.runs or None, iso(one.last), "".join(one.users) or None, one.retired, one.text)
         for one in store.activity.writing(name)
     ]
     reading: list[Sequence[Cell]] = [
-        (one.runs, moment(one.last), one.users, one.text) for one in store.activity.reading(name, since=recent.since)
+        (one.runs, iso(one.last), one.users, one.text) for one in store.activity.reading(name, since=recent.since)
     ]
     changes: list[Sequence[Cell]] = [
-        (moment(change.time), *change[2:]) for change in reversed(store.schemas.changes([name], since=recent.since))
+        (iso(change.time), *change[2:]) for change in reversed(store.schemas.changes([name], since=recent.since))
     ]
     tables = (
         Table("dataset", "Dataset", tuple(facts), [tuple(facts.values())], record=True),
@@ -117,7 +118,7 @@ def _columns(
 
 def _users(question: Question, name: str, uses: Sequence[Use]) -> Table:
     rows: list[Sequence[Cell]] = [
-        (use.user, question.policy.is_service(use.user) if use.user else None, use.runs, *map(moment, use[-2:]))
+        (use.user, question.policy.is_service(use.user) if use.user else None, use.runs, *map(iso, use[-2:]))
         for use in uses
     ]
     return Table(name, name.capitalize(), ("user", "service", "runs", "first", "last"), rows)

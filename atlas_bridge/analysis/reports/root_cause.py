@@ -6,7 +6,8 @@ from atlas_bridge.analysis import subjects, walks
 from atlas_bridge.analysis.answer import Answer, Cell, Table
 from atlas_bridge.analysis.evidence import gather
 from atlas_bridge.analysis.question import Question
-from atlas_bridge.analysis.recent import moment, window
+from atlas_bridge.analysis.recent import window
+from atlas_bridge.model.clock import iso
 from atlas_bridge.model.reports import counted
 
 _DAYS = 7
@@ -37,7 +38,7 @@ def root_cause(question: Question) -> Answer:
         distance, feeds = nearest[name]
         place = name, sorted(filter(None, columns[name])), distance
         evidence = "; ".join(sign.text for sign in found.signs[name]) or None
-        rows.append((*place, scores[name], evidence, moment(found.written.get(name)), notes[name].owner, feeds))
+        rows.append((*place, scores[name], evidence, iso(found.written.get(name)), notes[name].owner, feeds))
 
     first, upstream = ranked[0], counted(len(nearest) - 1, "dataset")
     if scores[first]:

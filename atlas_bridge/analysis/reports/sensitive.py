@@ -9,8 +9,9 @@ from atlas_bridge.analysis.copy_use import Need, Needs
 from atlas_bridge.analysis.forms import Form
 from atlas_bridge.analysis.lookup import Subject, find
 from atlas_bridge.analysis.question import Question
-from atlas_bridge.analysis.recent import moment, window
+from atlas_bridge.analysis.recent import window
 from atlas_bridge.analysis.spread import Spread
+from atlas_bridge.model.clock import iso
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.graph import EdgeKind, Outcome, ProcessKind
 from atlas_bridge.model.names import is_path
@@ -115,7 +116,7 @@ class _Readers:
         users = {use.user for use in named if use.user}.union(*(read.users for read in blind))
         users.update(name for carry in self._spread.onward(at) for name in _who(carry.write))
         times = [use.last for use in named] + [read.last for read in blind]
-        return sorted(users), moment(max(filter(None, times), default=None))
+        return sorted(users), iso(max(filter(None, times), default=None))
 
 
 def _makers(store: Store, spread: Spread, found: Found) -> dict[tuple[str, Subject], tuple[list[str], str | None]]:
@@ -135,7 +136,7 @@ def _makers(store: Store, spread: Spread, found: Found) -> dict[tuple[str, Subje
             some = writes[tag, at]
             names = {name for write in some for name in _who(write, users[write.process])}
             last = max(filter(None, (write.started for write in some)), default=None)
-            makers[tag, at] = sorted(names), moment(last)
+            makers[tag, at] = sorted(names), iso(last)
             if copy.parent and all(write.kind == ProcessKind.LINK for write in some):
                 makers[tag, at] = makers[tag, copy.parent]
     return makers

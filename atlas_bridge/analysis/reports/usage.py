@@ -9,12 +9,13 @@ from atlas_bridge.analysis.answer import Answer, Cell, Table
 from atlas_bridge.analysis.lookup import Subject
 from atlas_bridge.analysis.name_patterns import plain
 from atlas_bridge.analysis.question import Question
-from atlas_bridge.analysis.recent import day, moment, window
+from atlas_bridge.analysis.recent import window
+from atlas_bridge.model.clock import DAY, iso, iso_day
 from atlas_bridge.model.graph import FREELY_NAMED
 from atlas_bridge.model.reports import counted
 from atlas_bridge.store import Store
 from atlas_bridge.store.activity import Active
-from atlas_bridge.store.usage import DAY, Use
+from atlas_bridge.store.usage import Use
 
 _STAR = re.compile(r"(\b(select|distinct|all|top\s+\S+)|[,.]|\*/)\s*\*", re.IGNORECASE)
 _STATUSES = ((30, "active"), (90, "inactive"))  # by days since last seen
@@ -62,7 +63,7 @@ def _datasets(readers: Mapping[Subject, list[Use]], services: set[str]) -> Table
     for (name, _), uses in readers.items():
         own = [use for use in uses if use.user not in services]
         reads, by_services = sum(use.runs for use in uses), sum(use.runs for use in uses if use.user in services)
-        rows.append((name, reads, by_services, len(subjects.users(own)), moment(subjects.latest(uses))))
+        rows.append((name, reads, by_services, len(subjects.users(own)), iso(subjects.latest(uses))))
     rows.sort(key=lambda row: (-row[1], -row[3], row[0]))
     return Table("datasets", "Top datasets", ("dataset", "reads", "by_services", "people", "last_read"), rows)
 
@@ -78,7 +79,7 @@ def _users(events: Sequence[Active], uses: Sequence[Use], services: set[str], to
     for user in sorted(runs, key=lambda user: (user in services, -runs[user], user)):
         last = days[user][-1]
         status = next((word for most, word in _STATUSES if today - last <= most), "churned")
-        rows.append((user, user in services, runs[user], len(days[user]), datasets[user], day(last * DAY), status))
+        rows.append((user, user in services, runs[user], len(days[user]), datasets[user], iso_day(last * DAY), status))
     columns = ("user", "service", "runs", "active_days", "datasets_read", "last_seen", "status")
     return Table("users", "Top users", columns, rows)
 

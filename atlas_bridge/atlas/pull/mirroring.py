@@ -1,6 +1,5 @@
 """Bringing the store's mirror up to date. Every step is committed, so what a cut-off pull read is not read again."""
 
-import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from atlas_bridge.atlas.client import AtlasClient, Json
 from atlas_bridge.atlas.pull.copying import TERM, Cleaner, Copier, process_key
 from atlas_bridge.atlas.pull.fetching import Fetcher
+from atlas_bridge.model import clock
 from atlas_bridge.model.problems import Problems
 from atlas_bridge.model.reports import Progress
 from atlas_bridge.store.mirror import Copy, Mirror, Role
@@ -44,7 +44,7 @@ class Mirroring:
     def run(self, mirror: Mirror, published: Collection[str], *, refresh: bool) -> int:
         """Returns when it began. `published` has the guids of what this store sent to Atlas."""
         self._mirror, self._published = mirror, published
-        self._round = mirror.begin(int(time.time() * 1000), doubting=refresh)
+        self._round = mirror.begin(clock.now(), doubting=refresh)
         for type_name in _LISTED:
             for hits in self._fetcher.pages(type_name):
                 mirror.found(self._take(hits), self._round)

@@ -8,7 +8,7 @@ from atlas_bridge.model.graph import DIRECT_KINDS, EdgeKind
 from atlas_bridge.sources.openlineage import facts as sorts
 from atlas_bridge.sources.openlineage.facts import Fact, Facts
 from atlas_bridge.sources.openlineage.names import Ref, dialect_of, reference, without_secrets
-from atlas_bridge.sources.queries.times import parse_time
+from atlas_bridge.sources.times import parse_time
 from atlas_bridge.sql.text import redact
 
 _TYPES = ("START", "RUNNING", "COMPLETE", "FAIL", "ABORT", "OTHER")

@@ -1,12 +1,12 @@
 """Where a miner's entries come from: the files that are new since the last run, or a warehouse's own history."""
 
 import json
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import astuple, dataclass, field
 from itertools import islice
 from typing import Protocol
 
+from atlas_bridge.model import clock
 from atlas_bridge.model.graph import digest
 from atlas_bridge.model.records import Checkpoint, storable
 from atlas_bridge.model.reports import Progress
@@ -147,4 +147,4 @@ class PollingFeed:
         state["cursor"] = str(cursor)
 
     def sample(self, reading: Reading) -> Iterator[Entry]:
-        return self._poll(reading, int(time.time() * 1000) - self._look_back)
+        return self._poll(reading, clock.now() - self._look_back)

@@ -13,7 +13,7 @@ from atlas_bridge.sources.queries.formats import CONTAINERS, FORMATS, candidates
 from atlas_bridge.sources.queries.formats.base import Format, Row, RowFormat, TextFormat
 from atlas_bridge.sources.queries.formats.mapped import MILLISECONDS, Mapped, list_keys
 from atlas_bridge.sources.queries.formats.script import SQL_NAME, Script
-from atlas_bridge.sources.queries.times import zone
+from atlas_bridge.sources.times import zone
 from atlas_bridge.sources.unwrap import Deliveries, Document, Unreadable, documents, is_tabular, passed_over
 
 __all__ = ["LogReader", "passed_over"]

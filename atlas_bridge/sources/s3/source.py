@@ -1,13 +1,13 @@
 """A scan: list or read the inventory, group, sample what changed, and mark what is gone."""
 
 import re
-import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
+from atlas_bridge.model import clock
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.graph import digest
 from atlas_bridge.model.problems import Problem, Problems
@@ -61,7 +61,7 @@ class S3Source:
         return f"{self.name} can be listed"
 
     def batches(self, work: Work) -> Iterator[list[Record]]:
-        now = int(time.time() * 1000)
+        now = clock.now()
         catalogue, covered = self._catalogue(work, now)
         datasets = catalogue.datasets()
         work.report.unit, work.report.statements = "key", catalogue.keys

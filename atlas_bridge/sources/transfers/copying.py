@@ -8,12 +8,13 @@ from urllib.parse import unquote
 
 import tenacity
 
+from atlas_bridge.model import clock
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.paths import split_url
 from atlas_bridge.model.problems import Problem, Problems
 from atlas_bridge.model.reports import Progress, counted
 from atlas_bridge.sources.transfers.address import Address, parse
-from atlas_bridge.sources.transfers.movements import Movements, now
+from atlas_bridge.sources.transfers.movements import Movements
 from atlas_bridge.sources.transfers.selection import Found, Walk, join, split_glob
 from atlas_bridge.sources.transfers.site import CHUNK, Entry, Interrupted, Site
 from atlas_bridge.sources.transfers.stream import Stream, reader
@@ -51,7 +52,7 @@ class Copier:
 
     def run(self) -> None:
         """Raises BridgeError if no file could even be tried."""
-        started = now()
+        started = clock.now()
         with closing(self.source.site), closing(self.target.site):
             try:
                 plan = self._plan()
@@ -95,7 +96,7 @@ class Copier:
     def _copy_all(self, plan: list[tuple[Found, str]]) -> None:
         broken = 0
         for number, (file, path) in enumerate(plan, 1):
-            source, target, started = self.source.site.root + file.path, self.target.site.root + path, now()
+            source, target, started = self.source.site.root + file.path, self.target.site.root + path, clock.now()
             try:
                 if broken < _MOST_BROKEN_IN_A_ROW:
                     self._copy_if_new(file, path, f"Copying {file.entry.name} ({number} of {len(plan)}), bytes")
@@ -113,7 +114,7 @@ class Copier:
 
     def _copy_if_new(self, file: Found, path: str, stage: str) -> None:
         site = self.target.site
-        source, target, started = self.source.site.root + file.path, site.root + path, now()
+        source, target, started = self.source.site.root + file.path, site.root + path, clock.now()
         there = self._retried(lambda: site.stat(path))
         if there and there.is_folder and self.target.address.scheme != "s3":
             raise BridgeError(f"{target} is a folder, so no file can take its name. Move it away.")

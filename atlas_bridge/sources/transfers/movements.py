@@ -1,11 +1,11 @@
 """From copied files to lineage: one run for each pair of datasets, however many files it took."""
 
 import hashlib
-import time
 from collections.abc import Callable
 from functools import cache
 from pathlib import PurePosixPath
 
+from atlas_bridge.model import clock
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.graph import Outcome, Run
 from atlas_bridge.model.naming import Naming
@@ -16,10 +16,6 @@ from atlas_bridge.sources.transfers.notes import Note
 from atlas_bridge.sources.unwrap import passed_over
 
 Known = Callable[[str, str], bool]  # whether the graph has a movement from one dataset to another
-
-
-def now() -> int:
-    return int(time.time() * 1000)
 
 
 def is_marker(url: str) -> bool:
@@ -89,7 +85,7 @@ class Movements:
         run = Run(started, 0, self._user, outcome)
         first = Note(inputs=pair[:1], outputs=pair[1:], run=run, details={"tool": "atlas-bridge"})
         note = self._notes.setdefault((*pair, outcome), first)
-        note.run = note.run._replace(duration=(note.run.duration or 0) + max(now() - started, 0))
+        note.run = note.run._replace(duration=(note.run.duration or 0) + max(clock.now() - started, 0))
         return note
 
     def _sample(self, source: str, target: str, size: int, read: Read) -> Sample | None:

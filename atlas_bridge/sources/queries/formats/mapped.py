@@ -11,7 +11,7 @@ from atlas_bridge.model.problems import Problem
 from atlas_bridge.sources.queries.entries import FIELDS, Entry, Reading
 from atlas_bridge.sources.queries.formats.base import Row, RowFormat
 from atlas_bridge.sources.queries.formats.outcomes import UNFINISHED, names_an_error, outcome_of
-from atlas_bridge.sources.queries.times import parse_time
+from atlas_bridge.sources.times import parse_time
 from atlas_bridge.sources.unwrap import dig
 
 Record = Mapping[str, Any]

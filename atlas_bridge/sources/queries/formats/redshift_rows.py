@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from atlas_bridge.sources.queries.times import parse_time
+from atlas_bridge.sources.times import parse_time
 from atlas_bridge.sources.unwrap.values import encodable
 
 STL, SYS, COMMAND = "stl", "sys", "command"  # the two families of query ids, and statements that have none

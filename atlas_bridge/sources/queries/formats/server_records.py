@@ -10,7 +10,7 @@ from typing import IO, Any, NamedTuple
 from atlas_bridge.model.problems import Problem
 from atlas_bridge.sources.queries.entries import Reading
 from atlas_bridge.sources.queries.formats.base import Line
-from atlas_bridge.sources.queries.times import parse_time
+from atlas_bridge.sources.times import parse_time
 from atlas_bridge.sources.unwrap.limits import MAX_RECORD
 
 _BATCH_BYTES = 1 << 20

@@ -8,6 +8,7 @@ from typing import Any
 from botocore.exceptions import ClientError
 from tenacity import retry, retry_if_exception, stop_after_attempt, wait_random_exponential
 
+from atlas_bridge.model import clock
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.problems import Problem
 from atlas_bridge.sources.aws import client, explained
@@ -15,7 +16,7 @@ from atlas_bridge.sources.aws_settings import AwsSettings
 from atlas_bridge.sources.queries.entries import Entry, Reading
 from atlas_bridge.sources.queries.formats.athena import Athena
 from atlas_bridge.sources.queries.polling.running import note_running
-from atlas_bridge.sources.queries.times import parse_time
+from atlas_bridge.sources.times import parse_time
 
 Json = dict[str, Any]
 
@@ -53,7 +54,7 @@ class _Poll:
         self._reading = reading
         self._since = since
         self._format = Athena(reading)
-        self._began = int(time.time() * 1000)
+        self._began = clock.now()
         self._numbers = count(1)
         self.listed: set[str] = set()  # workgroups that gave a page
         self.come_back_to: set[int] = set()  # times that the next poll must reach back to

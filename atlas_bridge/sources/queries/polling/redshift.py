@@ -10,7 +10,7 @@ from atlas_bridge.sources.queries.entries import Entry, Reading
 from atlas_bridge.sources.queries.formats.base import Row
 from atlas_bridge.sources.queries.formats.redshift_history import RedshiftHistory
 from atlas_bridge.sources.queries.polling.running import note_running
-from atlas_bridge.sources.queries.times import parse_time
+from atlas_bridge.sources.times import parse_time
 
 # A statement and its pieces come in one result, so that none ends between the two. Its start comes with the first.
 _SYS = """

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote, unquote_plus
 
+from atlas_bridge.model.clock import DAY
 from atlas_bridge.model.graph import Outcome, Run
 from atlas_bridge.model.problems import Problem
 from atlas_bridge.model.records import Record
-from atlas_bridge.sources.queries.times import parse_time
+from atlas_bridge.sources.times import parse_time
 from atlas_bridge.sources.transfers.logs.base import S3_COPY, Movement, MovementReader, count, movement_key
 from atlas_bridge.sources.unwrap import Document
 
-WAIT_MS = 3 * 24 * 3600 * 1000  # for the other record, in log time
+WAIT_MS = 3 * DAY  # for the other record, in log time
 _RECORD = re.compile(
     r"\S+ (?P<bucket>\S+) \[(?P<time>\d\d/\w{3}/\d{4}:\d\d:\d\d:\d\d) \+0000\] \S+ (?P<user>\S+) (?P<id>\S+) "
     r'(?P<operation>[A-Z0-9_.]+) (?P<key>\S+) (?:-|"(?P<uri>.*?)") (?P<status>\d{3}|-) (?P<error>\S+) \S+ (?P<size>\S+)'

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from atlas_bridge.model.graph import Outcome, Run
 from atlas_bridge.model.records import Record
-from atlas_bridge.sources.queries.times import parse_time
+from atlas_bridge.sources.times import parse_time
 from atlas_bridge.sources.transfers.logs.base import S3_COPY, Movement, MovementReader, text
 from atlas_bridge.sources.unwrap import Document, dig
 from atlas_bridge.sources.unwrap.values import encodable

@@ -6,7 +6,7 @@ from typing import Any
 
 from atlas_bridge.model.graph import Outcome, Run
 from atlas_bridge.model.records import Record
-from atlas_bridge.sources.queries.times import parse_time
+from atlas_bridge.sources.times import parse_time
 from atlas_bridge.sources.transfers.logs.base import Movement, MovementReader, client_file, count, text
 from atlas_bridge.sources.unwrap import Document, Row
 from atlas_bridge.sources.unwrap.values import encodable

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from atlas_bridge.model.graph import Outcome, Run
 from atlas_bridge.model.problems import Problem
 from atlas_bridge.model.records import Record
-from atlas_bridge.sources.queries.times import parse_time
+from atlas_bridge.sources.times import parse_time
 from atlas_bridge.sources.transfers.logs.base import Movement, MovementReader, client_file
 from atlas_bridge.sources.unwrap import Document
 

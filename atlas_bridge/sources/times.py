@@ -7,10 +7,9 @@ from decimal import Decimal
 from functools import lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from atlas_bridge.model.clock import milliseconds
 from atlas_bridge.model.errors import BridgeError
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MILLISECOND = timedelta(milliseconds=1)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 # Not those with several meanings in wide use, such as CST, IST and BST.
 _HOURS_AHEAD = {
@@ -45,7 +44,7 @@ def parse_time(value: object, timezone: str = "UTC") -> int | None:
     if isinstance(value, str):
         return _from_text(value, timezone) if len(value) < 80 else None
     if isinstance(value, datetime):
-        return ((value if value.tzinfo else value.replace(tzinfo=zone(timezone))) - _EPOCH) // _MILLISECOND
+        return milliseconds(value if value.tzinfo else value.replace(tzinfo=zone(timezone)))
     if isinstance(value, date):
         return parse_time(datetime(value.year, value.month, value.day), timezone)
     if isinstance(value, int | float | Decimal):

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from atlas_bridge.model.errors import BridgeError
-from atlas_bridge.sources.queries.times import parse_time
+from atlas_bridge.sources.times import parse_time
 
 MOMENT = 1773461707_000  # 2026-03-14 04:15:07 UTC
 seeded = settings(derandomize=True, deadline=None, database=None)
