@@ -22,7 +22,7 @@ from large_store import TEAM, WIDTH, build, name
 from playwright.sync_api import Browser, sync_playwright
 
 from atlas_bridge.analysis import walks
-from atlas_bridge.bridge import viewing
+from atlas_bridge.bridge.questions import viewing
 from atlas_bridge.bridge.workspace import Workspace
 from atlas_bridge.store import Store
 

@@ -11,7 +11,7 @@ from atlas_bridge.analysis.spread import Spread
 from atlas_bridge.model.graph import ProcessKind
 from atlas_bridge.model.proposal import Loss, Proposal
 from atlas_bridge.store import Store
-from atlas_bridge.store.derivations import DEFINING, Write
+from atlas_bridge.store.reading.derivations import DEFINING, Write
 
 _ONCE = ("RENAME", "SWAP", "CLONE")  # they do not name columns, and do not run again
 

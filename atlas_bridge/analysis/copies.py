@@ -14,7 +14,7 @@ from atlas_bridge.analysis.name_patterns import ColumnPattern, glob
 from atlas_bridge.analysis.spread import Spread
 from atlas_bridge.model.graph import DIRECT_KINDS, ProcessKind
 from atlas_bridge.store import Store
-from atlas_bridge.store.derivations import Write
+from atlas_bridge.store.reading.derivations import Write
 
 MAX_PATH = 200  # steps that are listed
 

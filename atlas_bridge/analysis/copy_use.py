@@ -11,7 +11,7 @@ from atlas_bridge.analysis.spread import Spread
 from atlas_bridge.model.graph import FREELY_NAMED, DatasetKind, ProcessKind
 from atlas_bridge.model.names import is_path
 from atlas_bridge.store import Store
-from atlas_bridge.store.derivations import Read
+from atlas_bridge.store.reading.derivations import Read
 
 
 class Need(IntEnum):

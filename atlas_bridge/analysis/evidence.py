@@ -14,8 +14,8 @@ from atlas_bridge.model.graph import DatasetKind, Outcome
 from atlas_bridge.model.names import is_path
 from atlas_bridge.model.reports import counted
 from atlas_bridge.store import Store
-from atlas_bridge.store.overview import Label
-from atlas_bridge.store.usage import ProcessRun
+from atlas_bridge.store.reading.overview import Label
+from atlas_bridge.store.reading.usage import ProcessRun
 
 FAILING = REMOVED = 100
 EMPTIED, LATE, BREAKING_CHANGE, STRAY_FAILURE, RECOVERED, SLOW, OTHER_CHANGE = 80, 70, 60, 50, 20, 15, 10

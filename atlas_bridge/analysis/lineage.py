@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from atlas_bridge.analysis.lookup import Subject, find
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.store import Store
-from atlas_bridge.store.catalogue import Catalogue
+from atlas_bridge.store.reading.catalogue import Catalogue
 
 
 class Hop(NamedTuple):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.names import is_path
 from atlas_bridge.model.paths import Location, PathForm, fold
-from atlas_bridge.store.catalogue import Catalogue
+from atlas_bridge.store.reading.catalogue import Catalogue
 
 _SHOWN = 8
 

@@ -9,7 +9,7 @@ from atlas_bridge.analysis.export import export, export_part
 from atlas_bridge.analysis.lookup import Subject, find
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.store import Store
-from atlas_bridge.store.catalogue import Catalogue, Flow, Step
+from atlas_bridge.store.reading.catalogue import Catalogue, Flow, Step
 
 if TYPE_CHECKING:
     import networkx

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from atlas_bridge.model.clock import DAY, iso_day
 from atlas_bridge.store import Store
-from atlas_bridge.store.usage import Period
+from atlas_bridge.store.reading.usage import Period
 
 RECENT_DAYS = 30
 

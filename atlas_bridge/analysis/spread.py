@@ -11,7 +11,7 @@ from atlas_bridge.analysis.name_patterns import plain
 from atlas_bridge.model.graph import ARROW_KINDS, ProcessKind
 from atlas_bridge.model.names import is_path
 from atlas_bridge.store import Store
-from atlas_bridge.store.derivations import Write
+from atlas_bridge.store.reading.derivations import Write
 
 
 class Carry(NamedTuple):

@@ -7,7 +7,7 @@ from atlas_bridge.analysis.lookup import Subject, Unknown, find, find_among
 from atlas_bridge.model.catalogue import Notes
 from atlas_bridge.model.names import is_path
 from atlas_bridge.store import Store
-from atlas_bridge.store.usage import Use
+from atlas_bridge.store.reading.usage import Use
 
 _ONE_BY_ONE = 5000  # above so many datasets, reading all notes is quicker
 

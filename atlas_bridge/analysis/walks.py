@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from atlas_bridge.analysis.lookup import Subject
-from atlas_bridge.store.catalogue import Catalogue
+from atlas_bridge.store.reading.catalogue import Catalogue
 
 UNTRACED = "untraced"  # the kind of a step through a process that has no column lineage between its two datasets
 

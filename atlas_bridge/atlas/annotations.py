@@ -6,17 +6,17 @@ from urllib.parse import quote
 
 from atlas_bridge.atlas.client import AtlasClient, Json
 from atlas_bridge.atlas.entities import Key
-from atlas_bridge.atlas.errors import Forbidden, Refused
+from atlas_bridge.atlas.errors import NO_SUCH_GUID, Forbidden, Refused
 from atlas_bridge.atlas.ledger import Ledger
 from atlas_bridge.atlas.plan import Plan
 from atlas_bridge.atlas.reading import own_tags
+from atlas_bridge.atlas.typedefs import provide_tag
 from atlas_bridge.model.declared import Annotation
 from atlas_bridge.model.problems import Problem, Problems
 from atlas_bridge.model.reports import Progress
 from atlas_bridge.store.state import State
 
 _TEXTS = ("description", "owner")
-_NO_ENTITY = "ATLAS-404-00-005"
 
 
 class _Note(NamedTuple):
@@ -136,7 +136,7 @@ class Annotator:
         try:
             found: Json = self._client.call("GET", f"/v2/entity/guid/{guid}", params=params)["entity"]
         except Refused as refusal:
-            if refusal.code == _NO_ENTITY:
+            if refusal.code == NO_SUCH_GUID:
                 return None
             raise
         return found if found.get("status") == "ACTIVE" else None
@@ -156,24 +156,11 @@ class Annotator:
     def _has_type(self, key: Key, tag: str) -> bool:
         """Creates it if need be."""
         if tag not in self._tag_types:
-            try:
-                self._require_type(tag)
-            except (Forbidden, Refused) as error:
-                reason = "this user may not create it" if isinstance(error, Forbidden) else error.reason
-                message = f"Atlas has no classification `{tag}`: {reason}. Have an admin add it, and publish again."
-                self._report("tag-type-missing", key, message)
+            if obstacle := provide_tag(self._client, tag):
+                self._report("tag-type-missing", key, f"{obstacle} Then publish again.")
                 return False
             self._tag_types.add(tag)
         return True
-
-    def _require_type(self, tag: str) -> None:
-        try:
-            self._client.call("GET", f"/v2/types/classificationdef/name/{quote(tag)}")
-        except Refused as refusal:
-            if not (refusal.code or "").startswith("ATLAS-404"):
-                raise
-            definition = {"name": tag, "description": tag, "typeVersion": "1.0"}
-            self._client.call("POST", "/v2/types/typedefs", {"classificationDefs": [definition]})
 
     def _save(self, key: Key, note: _Note | None) -> None:
         if self._dry_run:

@@ -10,11 +10,11 @@ from typing import Any, Self
 import requests
 from tenacity import RetryCallState, Retrying
 
-from atlas_bridge.atlas.errors import Forbidden, LoginFailed, Refused, TimedOut, Unavailable
-from atlas_bridge.atlas.kerberos import Kerberos
-from atlas_bridge.atlas.logins import header_login
-from atlas_bridge.atlas.network import Network
-from atlas_bridge.atlas.servers import Servers
+from atlas_bridge.atlas.access.kerberos import Kerberos
+from atlas_bridge.atlas.access.logins import header_login
+from atlas_bridge.atlas.access.network import Network
+from atlas_bridge.atlas.access.servers import Servers
+from atlas_bridge.atlas.errors import TYPES_LOCKED, Forbidden, LoginFailed, Refused, TimedOut, Unavailable
 from atlas_bridge.atlas.settings import AtlasSettings
 from atlas_bridge.model.errors import BridgeError
 
@@ -23,7 +23,6 @@ Json = dict[str, Any]
 _LONGEST_PAUSE = 30
 _FIRST_PAUSE = 0.25
 _PASSING_STATUSES = frozenset({408, 429, 502, 503, 504})
-_TYPE_LOCK = "ATLAS-500-00-005"
 _LONGEST_REASON = 400
 _LOGIN_PATH = re.compile(r"login|signin|sso\b|/o?auth", re.IGNORECASE)
 _LOGIN_PAGE = re.compile(r"password|\b(?:log|sign)[ -]?(?:in|on)\b|SAMLRequest", re.IGNORECASE)
@@ -148,7 +147,7 @@ class AtlasClient:
     def _fault(self, response: requests.Response, reply: Json) -> BridgeError:
         status, code = response.status_code, reply.get("errorCode")
         reason = self._quotable(reply.get("errorMessage") or reply.get("error") or f"HTTP {status}")
-        if status in _PASSING_STATUSES or code == _TYPE_LOCK:
+        if status in _PASSING_STATUSES or code == TYPES_LOCKED:
             asked = response.headers.get("Retry-After", "")
             return Unavailable(
                 f"Atlas at {self.server} is not available ({reason}). "

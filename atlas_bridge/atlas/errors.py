@@ -2,6 +2,12 @@
 
 from atlas_bridge.model.errors import BridgeError
 
+NO_SUCH_GUID = "ATLAS-404-00-005"
+NO_SUCH_REFERENCE = "ATLAS-404-00-00A"
+TYPE_EXISTS = "ATLAS-409-00-001"
+RELATIONSHIP_EXISTS = "ATLAS-409-00-004"
+TYPES_LOCKED = "ATLAS-500-00-005"
+
 
 class Unavailable(BridgeError):
     """A fault that may pass: no connection, a proxy's error, fail-over, throttling."""

@@ -3,9 +3,7 @@
 from collections.abc import Mapping
 
 from atlas_bridge.atlas.client import AtlasClient, Json
-from atlas_bridge.atlas.errors import Refused
-
-_EXISTS = "ATLAS-409-00-004"
+from atlas_bridge.atlas.errors import RELATIONSHIP_EXISTS, Refused
 
 
 def link(
@@ -28,5 +26,5 @@ def link(
     try:
         client.call("POST", "/v2/relationship", body)
     except Refused as refusal:
-        if refusal.code != _EXISTS:
+        if refusal.code != RELATIONSHIP_EXISTS:
             raise

@@ -4,18 +4,19 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from atlas_bridge.atlas import leftovers, typedefs
+from atlas_bridge.atlas import typedefs
 from atlas_bridge.atlas.annotations import Annotator
 from atlas_bridge.atlas.changes import Change, work_out
 from atlas_bridge.atlas.client import AtlasClient
-from atlas_bridge.atlas.drift import Difference, Reconciliation, has_lost_writes
 from atlas_bridge.atlas.ledger import Ledger
 from atlas_bridge.atlas.loose_ends import note_unanswered
 from atlas_bridge.atlas.plan import make_plan
 from atlas_bridge.atlas.sending import Sender
 from atlas_bridge.atlas.settings import AtlasSettings
 from atlas_bridge.atlas.survey import Survey
-from atlas_bridge.atlas.withdrawal import Withdrawal
+from atlas_bridge.atlas.upkeep import leftovers
+from atlas_bridge.atlas.upkeep.drift import Difference, Reconciliation, has_lost_writes
+from atlas_bridge.atlas.upkeep.withdrawal import Withdrawal
 from atlas_bridge.model.problems import Problem, Problems
 from atlas_bridge.model.reports import Progress, no_progress
 from atlas_bridge.store import Store

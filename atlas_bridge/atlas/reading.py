@@ -1,18 +1,17 @@
 """Reading entities by qualified name, which, unlike search, sees every write at once."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote_plus, urlencode
 
 from atlas_bridge.atlas.client import AtlasClient, Json
 from atlas_bridge.atlas.entities import Key
-from atlas_bridge.atlas.errors import Refused
+from atlas_bridge.atlas.errors import NO_SUCH_GUID, Refused
 
 LONGEST_QUERY = 6000  # Atlas takes 16 KB for the request line and all headers
 _PER_NAME = len("&attr_100%3AqualifiedName=")
 _SURELY_SHORT = (LONGEST_QUERY - _PER_NAME) // 12  # a character is at most four bytes, of three signs each
 _WHOLE_AT_ONCE = 20
-_NO_SUCH_GUID = "ATLAS-404-00-005"
 
 
 def can_be_read(key: Key) -> bool:
@@ -36,7 +35,7 @@ def read(client: AtlasClient, keys: Iterable[Key], *, whole: bool = False) -> It
             reply = client.call("GET", f"/v2/entity/bulk/uniqueAttribute/type/{type_name}", params=params)
             owned, again = reply.get("referredEntities") or {}, []
             for found in reply.get("entities") or ():
-                if whole and found is not reply["entities"][0] and is_cut_short(found):
+                if whole and found is not reply["entities"][0] and _is_cut_short(found):
                     again.append(Key(type_name, found["attributes"]["qualifiedName"]))
                     continue
                 for attribute in found.get("relationshipAttributes") or ():
@@ -54,23 +53,26 @@ def by_guid(
     waiting = [group for group in _groups(list(guids), _WHOLE_AT_ONCE) if group]
     while waiting:
         group = waiting.pop()
-        query = urlencode({"guid": group, "minExtInfo": "true", "ignoreRelationships": str(not whole).lower()}, True)
         try:
-            reply = client.call("GET", f"/v2/entity/bulk?{query}")
+            found |= {entity["guid"]: entity for entity in in_one_request(client, group, whole=whole)}
         except Refused as refusal:
-            if refusal.code != _NO_SUCH_GUID:
+            if refusal.code != NO_SUCH_GUID:
                 raise
             if len(group) > 1 and not all_or_none:
                 waiting += [group[: len(group) // 2], group[len(group) // 2 :]]
-        else:
-            entities = reply.get("entities") or ()
-            found |= {entity["guid"]: entity for entity in entities}
-            again = [entity["guid"] for entity in entities if whole and is_cut_short(entity)]
-            waiting += [again] if 0 < len(again) < len(group) else []
     return found
 
 
-def is_cut_short(found: Json) -> bool:
+def in_one_request(client: AtlasClient, guids: Sequence[str], *, whole: bool) -> list[Json]:
+    """One entity that Atlas lacks or will not show fails them all. Those that come cut short are asked for again."""
+    query = urlencode({"guid": guids, "minExtInfo": "true", "ignoreRelationships": str(not whole).lower()}, True)
+    first, *rest = client.call("GET", f"/v2/entity/bulk?{query}").get("entities") or [None]
+    again = [entity["guid"] for entity in rest if whole and _is_cut_short(entity)]
+    found = [entity for entity in (first, *rest) if entity and entity["guid"] not in again]
+    return found + (in_one_request(client, again, whole=True) if again else [])
+
+
+def _is_cut_short(found: Json) -> bool:
     """In a whole read, an entity comes with only its main attributes if what owns it came earlier in the request."""
     return "relationshipAttributes" not in found
 

@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from atlas_bridge.atlas.changes import Change
 from atlas_bridge.atlas.client import AtlasClient, Json
 from atlas_bridge.atlas.entities import Key
-from atlas_bridge.atlas.errors import Refused, TimedOut
+from atlas_bridge.atlas.errors import NO_SUCH_REFERENCE, Refused, TimedOut
 from atlas_bridge.atlas.ledger import Ledger, Note
 from atlas_bridge.atlas.pace import Pace
 from atlas_bridge.atlas.queueing import turn_to_create
@@ -15,7 +15,6 @@ from atlas_bridge.atlas.survey import Survey
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.reports import Progress
 
-_NO_SUCH_REFERENCE = "ATLAS-404-00-00A"
 _MOST_UNEXPLAINED = 10  # refusals in a row, after which the fault is the server's and not the entities'
 
 
@@ -133,7 +132,7 @@ class Sender:
 
     def _reject(self, change: Change, refusal: Refused) -> None:
         self.rejected[change.entity.key] = refusal.reason
-        self._surprised |= refusal.code == _NO_SUCH_REFERENCE
+        self._surprised |= refusal.code == NO_SUCH_REFERENCE
         self._unexplained = 0 if refusal.code else self._unexplained + 1
         if self._unexplained == _MOST_UNEXPLAINED:
             raise BridgeError(

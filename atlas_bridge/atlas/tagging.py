@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
-from urllib.parse import quote
 
+from atlas_bridge.atlas import typedefs
 from atlas_bridge.atlas.client import AtlasClient, Json
 from atlas_bridge.atlas.datasets import map_dataset
 from atlas_bridge.atlas.entities import Key
@@ -49,7 +49,7 @@ def keys_of(store: Store, settings: AtlasSettings, columns: Sequence[Column]) ->
 def add_tag(client: AtlasClient, tag: str, columns: Mapping[Column, list[Key]], *, dry_run: bool) -> Iterator[Tagged]:
     """A column that only inherits the tag gets its own too, which outlasts a change of lineage."""
     entities = dict(read(client, dict.fromkeys(key for keys in columns.values() for key in keys)))
-    obstacle = _require_type(client, tag) if entities and not dry_run else None
+    obstacle = typedefs.provide_tag(client, tag) if entities and not dry_run else None
     for column, keys in columns.items():
         entity = next((entities[key] for key in keys if key in entities), None)
         if entity is None:
@@ -73,20 +73,4 @@ def _add(client: AtlasClient, entity: Json, tag: str) -> str | None:
         key = Key(entity["typeName"], entity["attributes"]["qualifiedName"])
         if not any(tag in own_tags(found) for _, found in read(client, [key])):
             return f"Atlas refused: {refusal.reason}"
-    return None
-
-
-def _require_type(client: AtlasClient, tag: str) -> str | None:
-    """Creates it if need be. Returns why that cannot be done."""
-    try:
-        try:
-            client.call("GET", f"/v2/types/classificationdef/name/{quote(tag, safe='')}")
-        except Refused as refusal:
-            if not (refusal.code or "").startswith("ATLAS-404"):
-                raise
-            definition = {"name": tag, "description": tag, "typeVersion": "1.0"}
-            client.call("POST", "/v2/types/typedefs", {"classificationDefs": [definition]})
-    except (Forbidden, Refused) as error:
-        reason = "this user may not create it" if isinstance(error, Forbidden) else error.reason
-        return f"Atlas has no classification `{tag}`: {reason}. Have an admin add it."
     return None

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote
 
 from atlas_bridge.atlas.client import AtlasClient, Json
-from atlas_bridge.atlas.errors import Forbidden, Refused
+from atlas_bridge.atlas.errors import TYPE_EXISTS, Forbidden, Refused
 from atlas_bridge.model.errors import BridgeError
 
 _PATH = "/v2/types/typedefs"
-_EXISTS = "ATLAS-409-00-001"
 _ENDS = ("endDef1", "endDef2")
 _LABELS = ("typeVersion", "description", "serviceType", "propagateTags")
 
@@ -63,9 +63,28 @@ def install(client: AtlasClient) -> list[TypeChange]:
     try:
         return _install(client)
     except Refused as refusal:
-        if refusal.code != _EXISTS:
+        if refusal.code != TYPE_EXISTS:
             raise
         return _install(client)  # another publisher was first, or our own request was, and its reply got lost
+
+
+def provide_tag(client: AtlasClient, tag: str) -> str | None:
+    """Creates the classification if need be. Returns why that cannot be done."""
+    try:
+        try:
+            client.call("GET", f"/v2/types/classificationdef/name/{quote(tag, safe='')}")
+        except Refused as refusal:
+            if not (refusal.code or "").startswith("ATLAS-404"):
+                raise
+            client.call(
+                "POST", _PATH, {"classificationDefs": [{"name": tag, "description": tag, "typeVersion": "1.0"}]}
+            )
+    except (Forbidden, Refused) as error:
+        if isinstance(error, Refused) and error.code == TYPE_EXISTS:  # another publisher was quicker
+            return None
+        reason = "this user may not create it" if isinstance(error, Forbidden) else error.reason
+        return f"Atlas has no classification `{tag}`: {reason}. Have an admin add it."
+    return None
 
 
 def _install(client: AtlasClient) -> list[TypeChange]:

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from atlas_bridge.analysis.lineage import lineage
 from atlas_bridge.analysis.network import Around, excerpt, network
-from atlas_bridge.bridge.journal import by_hand
 from atlas_bridge.bridge.report import Report
+from atlas_bridge.bridge.unattended.journal import by_hand
 from atlas_bridge.bridge.workspace import PathLike, Workspace
+from atlas_bridge.config.aws import AwsFlags
 from atlas_bridge.config.loading import amended
 from atlas_bridge.config.settings import ConnectionSection, SourceSection
 from atlas_bridge.model.errors import BridgeError
@@ -98,7 +99,7 @@ class Bridge:
         )
         configured = self._workspace.config.settings.connections.get(connection)
         given = {connection: amended(ConnectionSection, configured, dialect=dialect, tables=tables)}
-        flags = {"region": region, "endpoint": endpoint, "profile": profile, "role_arn": role_arn}
+        flags = AwsFlags(region, endpoint, profile, role_arn)
         miner = self._workspace.wiring(source, flags, given).source(refresh=refresh, on_spark=engine == "spark")
         return Report(self._workspace.run_one(miner, dry_run))
 
@@ -132,7 +133,7 @@ class Bridge:
             objects=objects,
             max_datasets=max_datasets,
         )
-        flags = {"region": region, "endpoint": endpoint, "profile": profile, "role_arn": role_arn}
+        flags = AwsFlags(region, endpoint, profile, role_arn)
         return Report(self._workspace.run_one(self._workspace.wiring(source, flags).source(refresh=refresh), dry_run))
 
     def ingest(
@@ -151,7 +152,7 @@ class Bridge:
         """Take in new Spark spools, OpenLineage events and transfer logs, and publish if there is an Atlas."""
         where = _location(location)  # these types differ only in their settings: the bytes decide how a file is read
         source = amended(SourceSection, None, type="transfers", location=where, timezone=timezone, folders=folders)
-        flags = {"region": region, "endpoint": endpoint, "profile": profile, "role_arn": role_arn}
+        flags = AwsFlags(region, endpoint, profile, role_arn)
         return Report(self._workspace.run_one(self._workspace.wiring(source, flags).ingest(refresh=refresh), dry_run))
 
     def transfer(
@@ -178,7 +179,7 @@ class Bridge:
         if record_only:
             note = recording.Moved(workspace, source, target).note
             return Report(recording.record(workspace, note, strict=False, dry_run=dry_run))
-        flags = {"region": region, "endpoint": endpoint, "profile": profile, "role_arn": role_arn}
+        flags = AwsFlags(region, endpoint, profile, role_arn)
         return Report(
             transferring.transfer(
                 workspace, source, target, flags, overwrite=overwrite, retries=retries, dry_run=dry_run
@@ -258,7 +259,7 @@ class Bridge:
         `names` keeps it to these datasets; * matches. A function as `confirm` is given the list, and decides.
         `confirm=True` stops before a large share of the graph, unless `force` is set too.
         """
-        from atlas_bridge.bridge.removing import prune
+        from atlas_bridge.bridge.upkeep.removing import prune
 
         return Report(prune(self._workspace, names, confirm, force=force, dry_run=dry_run))
 
@@ -266,7 +267,7 @@ class Bridge:
         self, source: PathLike, *, confirm: bool | Callable[[Report], bool] = False, dry_run: bool = False
     ) -> Report:
         """Remove what only one source vouches for, with `confirm` as in `prune`. It is named, or a location."""
-        from atlas_bridge.bridge.removing import forget
+        from atlas_bridge.bridge.upkeep.removing import forget
 
         return Report(forget(self._workspace, os.fspath(source), confirm, dry_run=dry_run))
 
@@ -294,7 +295,7 @@ class Bridge:
 
         A function is given the report of what would move. `keep_names` accepts the settings, and moves nothing.
         """
-        from atlas_bridge.bridge.renaming import rename
+        from atlas_bridge.bridge.upkeep.renaming import rename
 
         return Report(rename(self._workspace, confirm, keep_names=keep_names, dry_run=dry_run))
 
@@ -334,20 +335,20 @@ class Bridge:
     ) -> dict[str, Any]:
         """Answer a question, as `report --json` does: a `summary`, `tables` of rows by name, and `notes`."""
         from atlas_bridge.analysis.formats import to_dict
-        from atlas_bridge.bridge import asking
+        from atlas_bridge.bridge.questions import asking
 
         return to_dict(asking.answer(self._workspace, kind, name, depth=depth, days=days, by=by))
 
     def status(self) -> dict[str, Any]:
         """Each source's last and next run, backlog and problems, and what waits for Atlas. `ok` sums it up."""
-        from atlas_bridge.bridge.status import status
+        from atlas_bridge.bridge.unattended.status import status
 
         return status(self._workspace)
 
     def tag_sensitive(self, name: str | None = None, *, dry_run: bool = False) -> dict[str, Any]:
         """Tag in Atlas the columns that `sensitive.columns` matches. The result is like a report's, with `ok`."""
         from atlas_bridge.analysis.formats import to_dict
-        from atlas_bridge.bridge.tagging import tag_matches
+        from atlas_bridge.bridge.questions.tagging import tag_matches
 
         answer, ok = tag_matches(self._workspace, name, dry_run=dry_run)
         return {"ok": ok, **to_dict(answer)}
@@ -369,8 +370,8 @@ class Bridge:
 
         `sql` names files or folders of SQL that has not run. It is judged on a copy of the store.
         """
-        from atlas_bridge.bridge import verifying
-        from atlas_bridge.bridge.proposing import Sql
+        from atlas_bridge.bridge.questions import verifying
+        from atlas_bridge.bridge.questions.proposing import Sql
 
         if sql is not None:
             files = [sql] if isinstance(sql, str | os.PathLike) else sql
@@ -395,7 +396,7 @@ class Bridge:
         """Write the lakehouse's tables that have changed, and tell which. An export that fails raises BridgeError."""
         from atlas_bridge.bridge.lakehouse import Lakehouse
 
-        flags = {"region": region, "endpoint": endpoint, "profile": profile, "role_arn": role_arn}
+        flags = AwsFlags(region, endpoint, profile, role_arn)
         return Lakehouse(self._workspace, location, format, catalog, flags).export_by_hand(dry_run=dry_run)
 
     def lakehouse_query(
@@ -413,7 +414,7 @@ class Bridge:
         """The `columns` and `rows` of a SELECT on the newest export, or on the one that was newest at a time."""
         from atlas_bridge.bridge.lakehouse import Lakehouse
 
-        flags = {"region": region, "endpoint": endpoint, "profile": profile, "role_arn": role_arn}
+        flags = AwsFlags(region, endpoint, profile, role_arn)
         return Lakehouse(self._workspace, location, None, catalog, flags).query(sql, as_of).to_dict()
 
     def check(self) -> list[dict[str, Any]]:

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 
-from atlas_bridge.bridge.asking import policy
-from atlas_bridge.bridge.journal import by_hand
+from atlas_bridge.bridge.questions.asking import policy
+from atlas_bridge.bridge.unattended.journal import by_hand
 from atlas_bridge.bridge.workspace import PathLike, Workspace
+from atlas_bridge.config.aws import NO_FLAGS, AwsFlags
 from atlas_bridge.config.lakehouse import LakehouseSection
 from atlas_bridge.config.loading import amended
 from atlas_bridge.model.errors import BridgeError, StoreBusy
@@ -32,7 +33,7 @@ class Lakehouse:
         location: PathLike | None = None,
         format: str | None = None,
         catalog: str | None = None,
-        flags: Mapping[str, str | None] = {},
+        flags: AwsFlags = NO_FLAGS,
     ) -> None:
         if location is not None and not os.fspath(location):
             raise BridgeError("The location is empty. Give a folder, or s3://bucket/prefix.")

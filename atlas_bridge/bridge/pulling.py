@@ -13,7 +13,7 @@ from atlas_bridge.atlas.pull.mirroring import Changes, Mirroring
 from atlas_bridge.atlas.pull.names import Names
 from atlas_bridge.atlas.settings import AtlasSettings
 from atlas_bridge.bridge.findings import Findings
-from atlas_bridge.bridge.tasks import Figures
+from atlas_bridge.bridge.unattended.tasks import Figures
 from atlas_bridge.bridge.workspace import Workspace
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.problems import Problem, Problems

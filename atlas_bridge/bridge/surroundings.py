@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 
 from atlas_bridge.atlas.settings import AtlasSettings
+from atlas_bridge.config.aws import AwsFlags
 from atlas_bridge.config.loading import Config
 from atlas_bridge.config.settings import AwsSection, ConnectionSection, split_address
 from atlas_bridge.model.errors import BridgeError
@@ -25,7 +26,7 @@ class Surroundings:
         config: Config,
         atlas: Callable[[], AtlasSettings | None],
         aws: AwsSection,
-        flags: Mapping[str, str | None],
+        flags: AwsFlags,
         connections: Mapping[str, ConnectionSection],
     ) -> None:
         self.settings = config.settings

@@ -1,7 +1,6 @@
 """`Bridge.transfer`: the configuration, the two sites and the store put together."""
 
 import os
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import partial
@@ -12,6 +11,7 @@ from atlas_bridge.bridge import pending
 from atlas_bridge.bridge.findings import Findings
 from atlas_bridge.bridge.surroundings import Surroundings
 from atlas_bridge.bridge.workspace import Workspace
+from atlas_bridge.config.aws import AwsFlags
 from atlas_bridge.config.loading import Config
 from atlas_bridge.config.settings import split_address
 from atlas_bridge.model.errors import BridgeError, StoreBusy
@@ -55,7 +55,7 @@ def transfer(
     workspace: Workspace,
     source: str | os.PathLike[str],
     target: str | os.PathLike[str],
-    flags: Mapping[str, str | None],
+    flags: AwsFlags,
     *,
     overwrite: bool,
     retries: int,

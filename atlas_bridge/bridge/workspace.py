@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from atlas_bridge.atlas.settings import AtlasSettings
-from atlas_bridge.bridge import pending, stopping
+from atlas_bridge.bridge import pending
 from atlas_bridge.bridge.destination import NO_ATLAS, atlas_settings
 from atlas_bridge.bridge.findings import PUBLISH_BUSY, PUBLISH_FAILED, SOURCE_FAILED, Findings
-from atlas_bridge.bridge.journal import PUBLISH, Listener, no_listener, recorded
-from atlas_bridge.bridge.turns import Turns
+from atlas_bridge.bridge.unattended import stopping
+from atlas_bridge.bridge.unattended.journal import PUBLISH, Listener, no_listener, recorded
+from atlas_bridge.bridge.unattended.turns import Turns
+from atlas_bridge.config.aws import NO_FLAGS, AwsFlags
 from atlas_bridge.config.loading import Config, load, suggest
 from atlas_bridge.config.settings import AwsSection, ConnectionSection, SourceSection
 from atlas_bridge.model import clock
@@ -85,17 +87,23 @@ class Workspace:
             raise BridgeError(self._loaded)
         return self._loaded
 
-    def surroundings(self, flags: Mapping[str, str | None] = {}) -> "Surroundings":
+    def surroundings(
+        self,
+        flags: AwsFlags = NO_FLAGS,
+        *,
+        aws: AwsSection | None = None,
+        connections: Mapping[str, ConnectionSection] = {},
+    ) -> "Surroundings":
         from atlas_bridge.bridge.surroundings import Surroundings
 
-        return Surroundings(self.config, self.atlas, AwsSection(), flags, {})
+        return Surroundings(self.config, self.atlas, aws or AwsSection(), flags, connections)
 
     @contextmanager
     def adding(
         self, dry_run: bool, findings: Findings | None = None, *, publish: bool = True
     ) -> Iterator[tuple[Store, Findings]]:
         """The store for sources to add to. It is tidied and published afterwards."""
-        from atlas_bridge.bridge import naming_guard
+        from atlas_bridge.bridge.upkeep import naming_guard
 
         atlas, findings = self.atlas(), findings or Findings(dry_run)
         with Store.open(self.store, "scratch" if dry_run else "share") as store:
@@ -158,8 +166,8 @@ class Workspace:
         reconcile: bool = False,
     ) -> None:
         from atlas_bridge.atlas.publisher import publish
-        from atlas_bridge.bridge.behind import behind
-        from atlas_bridge.bridge.naming_guard import require_same_names
+        from atlas_bridge.bridge.unattended.behind import behind
+        from atlas_bridge.bridge.upkeep.naming_guard import require_same_names
 
         def progress(stage: str, done: int, total: int | None) -> None:
             stopping.check()
@@ -191,13 +199,12 @@ class Workspace:
     def wiring(
         self,
         source: SourceSection,
-        flags: Mapping[str, str | None] = {},
+        flags: AwsFlags = NO_FLAGS,
         connections: Mapping[str, ConnectionSection] = {},
     ) -> "Wiring":
-        from atlas_bridge.bridge.surroundings import Surroundings
         from atlas_bridge.bridge.wiring import Wiring
 
-        return Wiring(source, Surroundings(self.config, self.atlas, source.aws, flags, connections))
+        return Wiring(source, self.surroundings(flags, aws=source.aws, connections=connections))
 
     def source_names(self, wanted: Sequence[str]) -> list[str]:
         known = list(self.config.settings.sources)

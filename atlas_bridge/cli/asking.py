@@ -34,7 +34,7 @@ def explain(
       atlas-bridge explain "insert into mart.daily (revenue) select sum(amount) from raw.orders"
       atlas-bridge explain --dialect snowflake --tables tables.json --json < load.sql
     """
-    from atlas_bridge.bridge.explaining import explain_with_files
+    from atlas_bridge.bridge.questions.explaining import explain_with_files
 
     if sql is None and sys.stdin.isatty():
         raise click.UsageError("Give the SQL as an argument, or on standard input.")

@@ -12,6 +12,7 @@ import click
 
 import atlas_bridge
 from atlas_bridge.cli import options, terminal
+from atlas_bridge.config.aws import AwsFlags
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.reports import counted
 
@@ -94,7 +95,7 @@ def query(
         raise click.UsageError("Give the SQL as an argument, or on standard input.")
     if sql in (None, "-"):
         sql = sys.stdin.buffer.read().decode("utf-8-sig", "surrogateescape")
-    result = Lakehouse(Workspace(config, store), location, None, catalog, flags).query(sql or "", as_of)
+    result = Lakehouse(Workspace(config, store), location, None, catalog, AwsFlags(**flags)).query(sql or "", as_of)
     if form == "json":
         terminal.print_json(result.to_dict())
     else:

@@ -61,7 +61,7 @@ def report(
       atlas-bridge report usage --table unused_columns --format csv > unused.csv
     """
     from atlas_bridge.analysis import formats
-    from atlas_bridge.bridge import asking
+    from atlas_bridge.bridge.questions import asking
     from atlas_bridge.bridge.workspace import Workspace
     from atlas_bridge.cli.tables import show_answer
 
@@ -72,7 +72,7 @@ def report(
     if (tag or atlas or dry_run) and not (tag and kind == "sensitive"):
         raise BridgeError("--tag, --atlas and --dry-run are for `report sensitive --tag`. All else only reads.")
     if tag:
-        from atlas_bridge.bridge.tagging import tag_matches
+        from atlas_bridge.bridge.questions.tagging import tag_matches
 
         asking.checked(kind, name, depth=depth, days=days, by=by)
         if table not in (None, "tagged"):

@@ -13,7 +13,7 @@ from atlas_bridge.model import clock
 from atlas_bridge.model.errors import BridgeError
 
 if TYPE_CHECKING:
-    from atlas_bridge.bridge.journal import Listener
+    from atlas_bridge.bridge.unattended.journal import Listener
     from atlas_bridge.bridge.workspace import Workspace
 
 _STOPPED = 143
@@ -53,8 +53,8 @@ def run(
       atlas-bridge run query-log --dry-run
       atlas-bridge run --watch --log-format json --metrics 9464
     """
-    from atlas_bridge.bridge import stopping
     from atlas_bridge.bridge.report import Report
+    from atlas_bridge.bridge.unattended import stopping
     from atlas_bridge.bridge.workspace import Workspace
 
     if watch and (refresh or dry_run):
@@ -96,11 +96,11 @@ def _watch(
     show: bool,
     as_json: bool,
 ) -> None:
-    from atlas_bridge.bridge.watch import Watcher
+    from atlas_bridge.bridge.unattended.watch import Watcher
 
     with Watcher(workspace, sources, tell).started() as reports, ExitStack() as stack:
         if metrics is not None:
-            from atlas_bridge.bridge.metrics import serving
+            from atlas_bridge.bridge.unattended.metrics import serving
 
             tell("metrics_served", {"url": stack.enter_context(serving(workspace, metrics))})
         if not _write_metrics(workspace, metrics_file, tell):
@@ -116,7 +116,7 @@ def _watch(
 
 def _write_metrics(workspace: "Workspace", path: str | None, tell: "Listener") -> bool:
     if path:
-        from atlas_bridge.bridge.metrics import write_file
+        from atlas_bridge.bridge.unattended.metrics import write_file
 
         try:
             write_file(workspace, path)

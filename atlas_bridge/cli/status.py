@@ -29,12 +29,12 @@ def status(metrics_file: str | None, config: str | None, store: str | None, atla
       atlas-bridge status
       atlas-bridge status --json --metrics-file /var/lib/node_exporter/atlas_bridge.prom
     """
-    from atlas_bridge.bridge.status import status
+    from atlas_bridge.bridge.unattended.status import status
     from atlas_bridge.bridge.workspace import Workspace
 
     workspace = Workspace(config, store, atlas)
     if metrics_file:
-        from atlas_bridge.bridge.metrics import write_file
+        from atlas_bridge.bridge.unattended.metrics import write_file
 
         write_file(workspace, metrics_file)
     data = status(workspace)

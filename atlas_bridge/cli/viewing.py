@@ -46,7 +46,7 @@ def ui(
         raise BridgeError("--depth needs the name of a dataset to start from.")
     if out is not None and port is not None:
         raise BridgeError("Give either --out, to write a file, or --port, to serve the page.")
-    from atlas_bridge.bridge import viewing
+    from atlas_bridge.bridge.questions import viewing
     from atlas_bridge.bridge.workspace import Workspace
 
     if out is not None:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from atlas_bridge.config.atlas import AtlasSection
+from atlas_bridge.config.aws import AwsFlags
 from atlas_bridge.config.document import Document, Key, read_document
 from atlas_bridge.config.settings import AwsSection, Settings
 from atlas_bridge.config.values import Section
@@ -43,9 +44,9 @@ class Config:
             self.require("atlas", unless=given)
         return atlas
 
-    def aws(self, service: str, source: AwsSection, flags: Mapping[str, str | None]) -> AwsSection:
+    def aws(self, service: str, source: AwsSection, flags: AwsFlags) -> AwsSection:
         variables = _AWS_VARIABLES | {"endpoint": (f"AWS_ENDPOINT_URL_{service.upper()}", "AWS_ENDPOINT_URL")}
-        given = _environment(variables) | {name: value for name, value in flags.items() if value}
+        given = _environment(variables) | {name: value for name, value in flags._asdict().items() if value}
         self.require("aws", unless=given)
         return self.settings.aws.model_copy(update=source.model_dump(exclude_none=True) | given)
 

@@ -15,7 +15,7 @@ from atlas_bridge.model.catalogue import Notes
 from atlas_bridge.model.graph import Dataset, DatasetKind
 from atlas_bridge.model.names import is_path, split_table
 from atlas_bridge.store import Store
-from atlas_bridge.store.inventory import DailyReads
+from atlas_bridge.store.reading.inventory import DailyReads
 
 RECENT_USERS = 20
 _DETAILS = "gold.relational_asset_details"

@@ -1,4 +1,4 @@
-"""Writing the pulled part of the catalogue, which catalogue.py and notes.py read."""
+"""Writing the pulled part of the catalogue, which `store.reading` reads."""
 
 import json
 import sqlite3

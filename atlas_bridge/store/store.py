@@ -10,25 +10,25 @@ from typing import Literal
 
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.store import database
-from atlas_bridge.store.activity import Activity
-from atlas_bridge.store.catalogue import Catalogue
 from atlas_bridge.store.checks import Checks
-from atlas_bridge.store.derivations import Derivations
-from atlas_bridge.store.forgetting import Forgetting
 from atlas_bridge.store.graph import Graph
-from atlas_bridge.store.inventory import Inventory
-from atlas_bridge.store.leaving import Departures
 from atlas_bridge.store.ledgers import ledger
 from atlas_bridge.store.locks import Locks, Waiting
-from atlas_bridge.store.overview import Overview
 from atlas_bridge.store.own_runs import OwnRuns
-from atlas_bridge.store.pruning import Pruning
 from atlas_bridge.store.pulled import Pulled
-from atlas_bridge.store.renames import Renames
-from atlas_bridge.store.retirement import Retirement
+from atlas_bridge.store.reading.activity import Activity
+from atlas_bridge.store.reading.catalogue import Catalogue
+from atlas_bridge.store.reading.derivations import Derivations
+from atlas_bridge.store.reading.inventory import Inventory
+from atlas_bridge.store.reading.overview import Overview
+from atlas_bridge.store.reading.usage import Usage
 from atlas_bridge.store.schemas import Schemas
 from atlas_bridge.store.state import State
-from atlas_bridge.store.usage import Usage
+from atlas_bridge.store.upkeep.forgetting import Forgetting
+from atlas_bridge.store.upkeep.leaving import Departures
+from atlas_bridge.store.upkeep.pruning import Pruning
+from atlas_bridge.store.upkeep.renames import Renames
+from atlas_bridge.store.upkeep.retirement import Retirement
 from atlas_bridge.store.workload import Workload
 from atlas_bridge.store.writer import Writer, notes
 

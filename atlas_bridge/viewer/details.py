@@ -13,7 +13,7 @@ from atlas_bridge.analysis.question import Question
 from atlas_bridge.analysis.reports.profile import profile_of
 from atlas_bridge.analysis.subjects import by_subject
 from atlas_bridge.store import Store
-from atlas_bridge.store.usage import ProcessRun
+from atlas_bridge.store.reading.usage import ProcessRun
 from atlas_bridge.viewer.outline import Json
 from atlas_bridge.viewer.scope import Scope
 

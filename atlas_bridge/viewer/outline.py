@@ -7,7 +7,7 @@ from typing import Any
 from atlas_bridge.model.graph import FREELY_NAMED, Dataset, Process, ProcessKind
 from atlas_bridge.model.identifiers import unquote
 from atlas_bridge.model.names import is_path, short_name, split_table
-from atlas_bridge.store.catalogue import Catalogue, Flow
+from atlas_bridge.store.reading.catalogue import Catalogue, Flow
 
 Json = dict[str, Any]
 SIDES = ("up", "down")

@@ -8,7 +8,7 @@ from openlineage.client import OpenLineageClient
 from openlineage.client.event_v2 import InputDataset, Job, OutputDataset, Run, RunEvent, RunState
 
 from atlas_bridge import Bridge
-from atlas_bridge.atlas import logins
+from atlas_bridge.atlas.access import logins
 from atlas_bridge.atlas.settings import AtlasSettings
 from atlas_bridge.config.loading import load
 from atlas_bridge.model.errors import BridgeError

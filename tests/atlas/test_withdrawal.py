@@ -1,7 +1,7 @@
 import pytest
 
-from atlas_bridge.atlas import withdrawal
 from atlas_bridge.atlas.client import AtlasClient
+from atlas_bridge.atlas.upkeep import withdrawal
 from atlas_bridge.model.graph import Run
 from atlas_bridge.store import Store
 from tests.atlas.shop import STARTED, Shop, tags

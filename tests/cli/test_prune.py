@@ -3,8 +3,8 @@
 import pytest
 
 from atlas_bridge import Bridge
-from atlas_bridge.atlas import withdrawal
-from atlas_bridge.bridge import removals
+from atlas_bridge.atlas.upkeep import withdrawal
+from atlas_bridge.bridge.upkeep import removals
 from tests.atlas.shop import tags
 from tests.cli.warehouse import Warehouse, codes_of
 

@@ -11,7 +11,7 @@ from atlas_bridge.store import writer
 replay.BATCH_RECORDS, finish = 1, writer._Batch.finish
 writer._Batch.finish = lambda self: (os.kill(os.getpid(), signal.{}), finish(self))
 """
-_IMPATIENT = "import atlas_bridge.bridge.stopping as s; s.PATIENCE_SECONDS = 0.1"
+_IMPATIENT = "import atlas_bridge.bridge.unattended.stopping as s; s.PATIENCE_SECONDS = 0.1"
 STATEMENTS = 20_000
 
 
@@ -46,7 +46,7 @@ def test_a_watcher_ends_its_runs_and_publishes_what_was_stored(fresh_atlas, monk
     with Hanging() as s3:
         configure({"hangs": s3.source(), "log": LOG})
         arrive("logs/1")
-        prelude = "import atlas_bridge.bridge.watch as w; w.LAST_PUBLISH_SECONDS = w.GRACE_SECONDS = 100"
+        prelude = "import atlas_bridge.bridge.unattended.watch as w; w.LAST_PUBLISH_SECONDS = w.GRACE_SECONDS = 100"
         with running("--watch", prelude=prelude) as watcher:
             until(s3.asked.is_set)
             watcher.wait_for("run_ended", name="log")

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from atlas_bridge.bridge.timetable import first_due, in_words, timetable
+from atlas_bridge.bridge.unattended.timetable import first_due, in_words, timetable
 from atlas_bridge.config.loading import load
 from atlas_bridge.config.schedule import Scheduled
 from atlas_bridge.store.own_runs import OwnRun, Standing

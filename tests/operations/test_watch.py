@@ -39,7 +39,7 @@ def test_no_source_waits_for_one_that_hangs_or_fails_nor_for_atlas(fresh_atlas, 
             watcher.wait_for("run_ended", name="gone", state="failed", level="error")
             assert (states("hangs"), states("publish")) == (["running"], ["running"])
 
-            monkeypatch.setattr("atlas_bridge.bridge.backlog.LISTING_SECONDS", 0.2)
+            monkeypatch.setattr("atlas_bridge.bridge.unattended.backlog.LISTING_SECONDS", 0.2)
             status = Bridge().status()
             assert status["watcher"]["pid"] == watcher.process.pid
             assert {"the source hangs", "the publishing"} <= {lock["what"] for lock in status["locks"]}
@@ -59,7 +59,9 @@ def test_publishing_is_tried_again_by_itself_after_an_outage(fresh_atlas, monkey
     monkeypatch.setenv("ATLAS_USER", "late")
     configure({"log": LOG}, pull={"cron": "0 0 29 2 *"})
     arrive("logs/1")
-    with running("--watch", prelude="import atlas_bridge.bridge.watch as w; w._RETRY_SECONDS = 0.1, 0.1") as watcher:
+    with running(
+        "--watch", prelude="import atlas_bridge.bridge.unattended.watch as w; w._RETRY_SECONDS = 0.1, 0.1"
+    ) as watcher:
         watcher.wait_for("run_ended", name="publish", state="failed")
         fresh_atlas.double.add_user("late", fresh_atlas.password)
         assert watcher.wait_for("run_ended", name="publish", state="succeeded")["figures"]["created"] > 0
@@ -82,7 +84,7 @@ def test_a_stalled_run_is_ended_and_has_failed():
         configure({"hangs": s3.source()}, watch={"stalled_after": "1s"})
         # Its clock starts when the request has arrived, however slowly the process starts.
         prelude = (
-            "import os, atlas_bridge.bridge.watch as w; end = w.Watcher._end_what_must_end\n"
+            "import os, atlas_bridge.bridge.unattended.watch as w; end = w.Watcher._end_what_must_end\n"
             "w.Watcher._end_what_must_end = lambda self: os.path.exists('go') and end(self)"
         )
         with running("--watch", prelude=prelude) as watcher:

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 from playwright.sync_api import sync_playwright
 
-from atlas_bridge.bridge import viewing
+from atlas_bridge.bridge.questions import viewing
 from atlas_bridge.bridge.workspace import Workspace
 from atlas_bridge.cli import main
 from tests.fixtures.programs import require

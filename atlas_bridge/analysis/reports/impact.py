@@ -12,7 +12,7 @@ from atlas_bridge.model.catalogue import Notes
 from atlas_bridge.model.clock import iso
 from atlas_bridge.model.graph import DatasetKind
 from atlas_bridge.model.reports import counted
-from atlas_bridge.store.usage import Use
+from atlas_bridge.store.reading.usage import Use
 
 _COLUMNS = ("dataset", "column", "kind", "distance", "priority", "how", "via", "process")
 _PRIORITIES = {1: "high", 2: "medium"}

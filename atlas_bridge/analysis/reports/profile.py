@@ -14,7 +14,7 @@ from atlas_bridge.model.clock import iso
 from atlas_bridge.model.graph import Dataset
 from atlas_bridge.model.names import short_name
 from atlas_bridge.model.reports import counted
-from atlas_bridge.store.usage import Use
+from atlas_bridge.store.reading.usage import Use
 
 
 def profile(question: Question) -> Answer:

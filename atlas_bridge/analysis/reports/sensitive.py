@@ -17,7 +17,7 @@ from atlas_bridge.model.graph import EdgeKind, Outcome, ProcessKind
 from atlas_bridge.model.names import is_path
 from atlas_bridge.model.reports import counted
 from atlas_bridge.store import Store
-from atlas_bridge.store.derivations import Write
+from atlas_bridge.store.reading.derivations import Write
 
 Found = dict[str, dict[Subject, Copy]]  # by tag
 Row = list[Cell]

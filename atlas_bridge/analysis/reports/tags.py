@@ -14,7 +14,7 @@ from atlas_bridge.model.catalogue import Tag
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.graph import ARROW_KINDS
 from atlas_bridge.model.reports import counted
-from atlas_bridge.store.catalogue import Catalogue
+from atlas_bridge.store.reading.catalogue import Catalogue
 
 OFF, NOT_IN_ATLAS, BLOCKED = "propagation is off", "not in Atlas", "blocked or pending"
 _ADVICE = {

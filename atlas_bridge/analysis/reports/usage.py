@@ -14,8 +14,8 @@ from atlas_bridge.model.clock import DAY, iso, iso_day
 from atlas_bridge.model.graph import FREELY_NAMED
 from atlas_bridge.model.reports import counted
 from atlas_bridge.store import Store
-from atlas_bridge.store.activity import Active
-from atlas_bridge.store.usage import Use
+from atlas_bridge.store.reading.activity import Active
+from atlas_bridge.store.reading.usage import Use
 
 _STAR = re.compile(r"(\b(select|distinct|all|top\s+\S+)|[,.]|\*/)\s*\*", re.IGNORECASE)
 _STATUSES = ((30, "active"), (90, "inactive"))  # by days since last seen

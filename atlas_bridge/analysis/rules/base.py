@@ -10,7 +10,7 @@ from atlas_bridge.analysis.lookup import Subject
 from atlas_bridge.analysis.name_patterns import Datasets
 from atlas_bridge.analysis.spread import Spread
 from atlas_bridge.store import Store
-from atlas_bridge.store.catalogue import Step
+from atlas_bridge.store.reading.catalogue import Step
 
 
 @dataclass(frozen=True)

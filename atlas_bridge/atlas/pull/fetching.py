@@ -3,15 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from atlas_bridge.atlas.client import AtlasClient, Json
-from atlas_bridge.atlas.errors import Forbidden, Refused
-from atlas_bridge.atlas.reading import is_cut_short
+from atlas_bridge.atlas.errors import NO_SUCH_GUID, Forbidden, Refused
+from atlas_bridge.atlas.reading import in_one_request
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.problems import Problem, Problems
 
 PAGE = 1000
 CREATED, UPDATED = "__timestamp", "__modificationTimestamp"
 _HIDDEN = "-1"  # the guid of a hit that the user may not read
-_NO_ENTITY = "ATLAS-404-00-005"
 _MOST_REFUSALS = 20  # with more, the fault is the server's and not an entity's
 _KEPT = "What an earlier pull brought of it is kept."
 
@@ -73,10 +72,8 @@ class Fetcher:
 
     def read(self, guids: Sequence[str], *, whole: bool) -> Iterator[tuple[str, Json | None]]:
         """Each entity, or None where Atlas says that it is deleted or purged. One that it will not show is left out."""
-        query = "&".join(f"guid={guid}" for guid in guids)
-        params = {"minExtInfo": "true", "ignoreRelationships": "false" if whole else "true"}
         try:
-            reply = self._client.call("GET", f"/v2/entity/bulk?{query}", params=params)
+            found = in_one_request(self._client, guids, whole=whole)
         except (Forbidden, Refused) as error:
             if len(guids) > 1:  # one entity fails the whole request
                 yield from self.read(guids[: len(guids) // 2], whole=whole)
@@ -84,7 +81,7 @@ class Fetcher:
             elif isinstance(error, Forbidden):
                 message = f"This user may not read an entity. {_KEPT} Grant it `entity-read` on all."
                 self._problems.add(Problem("pull-forbidden", message, guids[0]))
-            elif error.code == _NO_ENTITY:
+            elif error.code == NO_SUCH_GUID:
                 yield guids[0], None
             else:
                 self._refusals += 1
@@ -93,11 +90,5 @@ class Fetcher:
                 message = f"Atlas failed to return an entity: {error.reason}. {_KEPT} Look in the server's log."
                 self._problems.add(Problem("pull-unreadable", message, guids[0], error=True))
             return
-        again = []
-        for number, entity in enumerate(reply.get("entities") or ()):
-            if whole and number and is_cut_short(entity):
-                again.append(entity["guid"])
-            else:
-                yield entity["guid"], None if entity.get("status") == "DELETED" else entity
-        if again:
-            yield from self.read(again, whole=True)
+        for entity in found:
+            yield entity["guid"], None if entity.get("status") == "DELETED" else entity

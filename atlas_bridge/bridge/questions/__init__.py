@@ -1,0 +1,1 @@
+"""Putting questions to the store: reports, rules, explanations and the viewer."""

@@ -1,0 +1,1 @@
+"""Running with nobody present: schedules, stopping, the record of runs, status and metrics."""

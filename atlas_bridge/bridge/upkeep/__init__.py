@@ -1,0 +1,1 @@
+"""Keeping the graph true: `prune`, `forget` and `rename`."""

@@ -1,0 +1,1 @@
+"""What questions read: our graph, joined with what was pulled from Atlas, and its use."""

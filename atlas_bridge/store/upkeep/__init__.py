@@ -1,0 +1,1 @@
+"""Retiring, pruning, forgetting and renaming what is stored."""
