@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from difflib import get_close_matches
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from atlas_bridge.model.errors import BridgeError
@@ -47,7 +48,15 @@ def find(catalogue: Catalogue, name: str) -> Subject:
         part = min(map(_telling_part, [name, *(owner for owner, _ in _as_column(name))]), key=len)
         with suppress(Unknown):
             return find_among(catalogue.names_with(part), columns_of, name)
-    return find_among(catalogue.names(), columns_of, name)
+    try:
+        return find_among(catalogue.names(), columns_of, name)
+    except Unknown:
+        owners = catalogue.names_with_column(_plain(name)) if name.isascii() and name else []
+        columns = (Subject(owner, column) for owner in owners for column in _columns(columns_of(owner), name))
+        if shown := list(islice(columns, _SHOWN)):
+            listed = _listed(map(str, shown))
+            raise Unknown(f"No dataset is named {name}. For a column, give its table too, as in:{listed}") from None
+        raise
 
 
 def find_among(names: list[str], columns_of: Callable[[str], list[str]], name: str) -> Subject:

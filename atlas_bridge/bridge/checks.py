@@ -9,6 +9,7 @@ from typing import NamedTuple
 from atlas_bridge.atlas import typedefs
 from atlas_bridge.atlas.client import AtlasClient
 from atlas_bridge.atlas.settings import AtlasSettings
+from atlas_bridge.bridge.upkeep.naming_guard import require_same_names
 from atlas_bridge.bridge.workspace import Workspace
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.reports import counted
@@ -28,13 +29,16 @@ def run_checks(workspace: Workspace) -> Iterator[Check]:
         yield Check("configuration", True, f"{config.document.path} has {sizes[0]} and {sizes[1]}.")
     else:
         yield Check("configuration", True, "There is no atlas-bridge.yml here. `atlas-bridge init` writes one.")
-    yield _attempt("store", partial(_store, workspace.store))
+    store = _attempt("store", partial(_store, workspace.store))
+    yield store
     for name in config.settings.sources:
         yield _attempt(f"source {name}", partial(_source, workspace, name))
     login = _attempt("Atlas", partial(_login, atlas))
     yield login
     if login.ok and (settings := atlas()):
         yield _attempt("typedefs", partial(_typedefs, settings))
+        if store.ok and Store.exists(workspace.store):
+            yield _attempt("names", partial(_names, workspace, settings))
 
 
 def _attempt(name: str, trial: Callable[[], str]) -> Check:
@@ -53,6 +57,12 @@ def _store(folder: Path) -> str:
     with Store.open(folder, "read") as store:
         datasets, processes, _ = store.graph.size()
     return f"{folder} holds {counted(datasets, 'dataset')} and {counted(processes, 'process')}."
+
+
+def _names(workspace: Workspace, atlas: AtlasSettings) -> str:
+    with Store.open(workspace.store, "scratch") as store:
+        require_same_names(store, workspace.config, atlas)
+    return "The settings rename nothing."
 
 
 def _source(workspace: Workspace, name: str) -> str:

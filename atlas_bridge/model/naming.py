@@ -128,7 +128,7 @@ class Naming:
             self._reported.add(name)
             message = (
                 f"No connection has the alias {found}, so its datasets are named after that. To join them to other "
-                f"sources' lineage, add it to a connection's `aliases.{aliases}`, and read again with --refresh."
+                f"sources' lineage, add it to a connection's `aliases.{aliases}`, and run `atlas-bridge rename`."
             )
             self._report(Problem("unknown-connection", message))
         return Connection(name, dialect)

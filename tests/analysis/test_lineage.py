@@ -42,6 +42,7 @@ def test_a_column_is_followed_to_a_depth(bridge, name):
 @pytest.mark.parametrize(
     ("name", "message"),
     [
+        ("AMOUNT", "For a column, give its table too, as in:\n  dw.s.orders.amount@wh"),
         ("ordres", "Did you mean:\n  dw.s.orders@wh"),
         ("orders.amuont", "no column amuont. Did you mean:\n  dw.s.orders.amount@wh"),
         ("sales", "more of its name:\n  dw.old.sales@wh\n  dw.s.sales@wh"),

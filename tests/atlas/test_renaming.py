@@ -47,7 +47,9 @@ def test_a_new_alias_stops_the_publishing_until_it_is_taken_back(estate, atlas_p
     assert (report.exit_status(), codes(report), atlas_proxy.writes) == (1, {"names-changed": 1}, [])
     said = cli("publish", "-c", estate.config(), "--store", str(estate.folder / "store"), status=2).output
     assert all(word in said for word in (estate.at_address("a"), estate.t("a"), "rename"))
+    assert [check["name"] for check in estate.bridge().check() if not check["ok"]] == ["names"]
     del estate.connection["aliases"]
+    assert all(check["ok"] for check in estate.bridge().check())
     estate.run()
     estate.assert_as_if_new()
 

@@ -207,7 +207,7 @@ def _summary(origins: list[Copy], copies: Iterable[Copy], spare: int, gaps: int)
     forms = ", ".join(f"{count:,} {form}" for form, count in sorted(Counter(copy.form for copy in copies).items()))
     places = counted(len({copy.at.dataset for copy in copies}), "dataset")
     many = "1 copy" if len(copies) == 1 else f"{len(copies):,} copies"
-    could_go = f" Those in {counted(spare, 'dataset')} could go." if spare else ""
+    could_go = f" {counted(spare, 'dataset')} {'has' if spare == 1 else 'have'} copies that could go." if spare else ""
     return f"There {'is' if len(copies) == 1 else 'are'} {many} of {marked} in {places}: {forms}.{could_go}{hidden}"
 
 

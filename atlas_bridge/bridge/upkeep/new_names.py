@@ -15,13 +15,12 @@ from atlas_bridge.config.settings import ConnectionSection
 from atlas_bridge.model.identifiers import spell_dotted
 from atlas_bridge.model.names import DEFAULT_SCHEMAS, Connection, is_path, is_qualified, qualify, split_table
 from atlas_bridge.model.naming import Naming
-from atlas_bridge.model.paths import Location, PathForm, by_pattern, fold, split_url
+from atlas_bridge.model.paths import UNKNOWN_SERVER, Location, PathForm, by_pattern, fold, split_url
 
 Recorded = dict[str, Any]  # the naming settings as plain data, which the store keeps
 
 _OF_CONNECTIONS = {"dialect", "database", "schema_", "ignore_case", "aliases"}
 _NOTHING: Recorded = {"path_patterns": [], "connections": {}, "stages": {}, "folders": {}, "scans": {}, "sources": {}}
-_UNKNOWN_SERVER = "ftp://unknown-server"  # of an xferlog's paths outside its `folders`
 _STAMPS = ("2026-03-01", "20260301", "2026/03/01", "dt=2026-03-01")  # what a "*" in a name may have been
 
 
@@ -166,7 +165,7 @@ class _Namer:
                         return f"{url}{rest}"
         folders = {key.rstrip("/"): url for urls in self._settings["folders"].values() for key, url in urls.items()}
         for folder in sorted(folders, key=len, reverse=True):
-            if name.startswith(start := f"{_UNKNOWN_SERVER}{folder}/"):
+            if name.startswith(start := f"{UNKNOWN_SERVER}{folder}/"):
                 return f"{folders[folder]}{name.removeprefix(start)}"
         return None
 

@@ -82,6 +82,7 @@ class IngestSource:
                                 gave = True
                                 yield record
                         else:
+                            document.require_whole()
                             work.problems.add(Problem("unknown-format", self._unknown(), document.name))
                 finished = gave or len(work.problems) == problems  # otherwise it says why again next run
             except Unreadable as error:

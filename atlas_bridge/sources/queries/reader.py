@@ -94,6 +94,7 @@ class LogReader:
         rows = document.rows(self._is_header, self._unescaped) if self._row_formats else None
         if rows is not None:
             return self._from_rows(name, rows)
+        document.require_whole()
         if is_tabular(document.head):
             self._reading.problems.add(Problem("no-header", _NO_HEADER, name))
         elif self._forced:

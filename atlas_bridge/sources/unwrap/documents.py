@@ -52,6 +52,11 @@ class Document:
     def lines(self) -> Iterator[tuple[int, str]]:
         return text.lines(self._chunks)
 
+    def require_whole(self) -> None:
+        """Call it before saying that the format is unknown. It raises Unreadable if `head` is short from damage."""
+        if len(self.head) < CHUNK and self._table is None:
+            "".join(self._chunks)
+
     def starts_with_header(self, is_header: Callable[[list[str]], bool]) -> bool:
         return find_layout(self.head.lstrip().partition("\n")[0], is_header) is not None
 
@@ -106,6 +111,7 @@ def rows(
     for document in documents(name, stream, problems):
         found = document.rows(is_header)
         if found is None:
+            document.require_whole()
             raise Unreadable("unknown-format", "It is neither JSON, Parquet, nor CSV with a header line.")
         yield from found
 

@@ -77,6 +77,17 @@ class Catalogue:
         )
         return [name for (name,) in rows]
 
+    def names_with_column(self, column: str) -> list[str]:
+        """The datasets that have a column with this ASCII text in its name, in any case, and perhaps a few more."""
+        rows = self._db.execute(
+            """SELECT name FROM dataset WHERE columns LIKE :like
+                   OR id IN (SELECT source_dataset FROM edge WHERE source_column LIKE :like)
+                   OR id IN (SELECT target_dataset FROM edge WHERE target_column LIKE :like)
+               UNION SELECT dataset FROM pulled WHERE column LIKE :like AND NOT ours ORDER BY 1""",
+            {"like": f"%{column[:1000]}%"},
+        )
+        return [name for (name,) in rows]
+
     def kinds(self) -> dict[str, DatasetKind]:
         """Every dataset's kind, by name. Much cheaper than `datasets`."""
         return dict(sorted((self._pulled_kinds() | self._graph.kinds()).items()))

@@ -86,6 +86,13 @@ def test_a_missing_extra_is_named_and_the_file_is_tried_again(monkeypatch):
     assert result.reading.unfinished == {"log"}
 
 
+def test_an_archive_that_is_cut_off_before_its_format_shows_is_called_cut_off(tmp_path):
+    log, bridge = tmp_path / "log.gz", Bridge(store=tmp_path / "store")
+    log.write_bytes(gzip.compress(b"2026-03-01 09:00:00 UTC [5] etl@shop LOG:  statement: select 1", 0)[:30])
+    for report in (bridge.mine(log, connection="wh", dialect="postgres"), bridge.ingest(log)):
+        assert {group["code"] for group in report.to_dict()["problems"]} - {"nothing-read"} == {"cut-off"}
+
+
 def test_a_cut_off_archive_gives_what_it_holds_and_is_tried_again(tmp_path):
     whole = gzip.compress(workload.LOGS["snowflake/json"].encode(), compresslevel=0)
     log, bridge = tmp_path / "log.gz", Bridge(store=tmp_path / "store")

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from atlas_bridge.model.graph import Outcome, Run
+from atlas_bridge.model.paths import UNKNOWN_SERVER
 from atlas_bridge.model.problems import Problem
 from atlas_bridge.model.records import Record
 from atlas_bridge.sources.times import parse_time
 from atlas_bridge.sources.transfers.logs.base import Movement, MovementReader, client_file
 from atlas_bridge.sources.unwrap import Document
 
-_UNKNOWN_SERVER = "ftp://unknown-server"
 _RECORD = re.compile(
     r"\w{3} (?P<day>[A-Z][a-z]{2} +\d\d?) (?P<clock>\d\d:\d\d:\d\d) (?P<year>\d{4}) "
     r"(?P<seconds>\d{1,9}) \S+ (?P<bytes>\d{1,18}) (?P<path>.+) [ab] [_CUT]+ (?P<direction>[iod]) (?P<access>[agr]) "
@@ -42,10 +42,10 @@ class Xferlog(MovementReader):
             second, clock = (second if ended == clock else Counter()), ended
             second[record[0]] += 1
             url = self._url(record["path"])
-            if url.startswith(_UNKNOWN_SERVER) and not told:
+            if url.startswith(UNKNOWN_SERVER) and not told:
                 told = True
                 message = (
-                    f"An xferlog does not name its server, so its files are under {_UNKNOWN_SERVER}. Say where a "
+                    f"An xferlog does not name its server, so its files are under {UNKNOWN_SERVER}. Say where a "
                     "folder is, as in --folder /srv/ftp=ftp://files.example.com/, and read it again with --refresh."
                 )
                 self.context.work.problems.add(Problem("unmapped-folder", message, f"{document.name}:{line}"))
@@ -59,7 +59,7 @@ class Xferlog(MovementReader):
         for folder, url in sorted(self.context.folders.items(), key=lambda item: -len(item[0])):
             if path.startswith(folder := folder.rstrip("/") + "/"):
                 return f"{url.rstrip('/')}/{path.removeprefix(folder)}"
-        return _UNKNOWN_SERVER + path
+        return UNKNOWN_SERVER + path
 
 
 def _movement(record: re.Match[str], url: str, ended: int, occurrence: int) -> Movement:
