@@ -96,6 +96,8 @@ class IcebergLake:
             if not (table := self._table(name)):
                 continue
             table.refresh()
+            if table.properties.get("gc.enabled", "true").lower() != "true":  # another table or branch shares its files
+                continue
             if expire_before is not None:
                 needed = {export.tables[name].snapshot_id for export in self._record if name in export.tables}
                 needed |= {ref.snapshot_id for ref in table.refs().values()}
@@ -158,7 +160,9 @@ class IcebergLake:
     def _create(self, name: str) -> Table:
         catalog = self._connect(True)
         assert catalog
-        catalog.create_namespace_if_not_exists(self._prefix + name.partition(".")[0])
+        namespace = self._prefix + name.partition(".")[0]
+        if not catalog.namespace_exists(namespace):  # creating takes a right, even for one that exists
+            catalog.create_namespace_if_not_exists(namespace)
         location = self._folder(name) if self._location else None
         properties = _PROPERTIES | {"comment": TABLES[name].meaning}
         table = catalog.create_table(self._prefix + name, schema(name), location, properties=properties)

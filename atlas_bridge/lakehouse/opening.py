@@ -152,17 +152,22 @@ def _aws_properties(place: Place, location: str | None, catalog: Mapping[str, An
 
 
 def _login(settings: AwsSettings, location: str | None) -> dict[str, str | None]:
-    """The location is tried here, since boto3 tells the causes apart where pyarrow gives only a number."""
+    """The location is tried here, since boto3 tells the causes apart where pyarrow gives only a number.
+
+    Unlike pyarrow, it also follows a bucket to its own region, which is then the one to use.
+    """
     session, client = aws.session_and_client("s3", settings)
+    region = session.region_name
     with aws.explained(f"use {location or 'AWS'}", _BUCKET_RIGHTS):
         if location:
             bucket, _, prefix = location.removeprefix("s3://").partition("/")
-            client.list_objects_v2(Bucket=bucket, Prefix=prefix and f"{prefix}/", MaxKeys=1)
+            reply = client.list_objects_v2(Bucket=bucket, Prefix=prefix and f"{prefix}/", MaxKeys=1)
+            region = reply["ResponseMetadata"]["HTTPHeaders"].get("x-amz-bucket-region") or region
         if not (credentials := session.get_credentials()):  # a REST catalog may hand out its own
-            return {"region": session.region_name}
+            return {"region": region}
         keys = credentials.get_frozen_credentials()
     login = {"access-key-id": keys.access_key, "secret-access-key": keys.secret_key, "session-token": keys.token}
-    return login | {"region": session.region_name}
+    return login | {"region": region}
 
 
 @contextmanager

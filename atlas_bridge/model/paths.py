@@ -25,8 +25,9 @@ class Location(NamedTuple):
     form: PathForm
 
 
-_YEAR, _MONTH, _DAY, _HOUR = r"(?:19|20)\d\d", r"(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])", r"(?:[01]\d|2[0-3])"
 UNKNOWN_SERVER = "ftp://unknown-server"  # of an xferlog's paths outside its `folders`
+
+_YEAR, _MONTH, _DAY, _HOUR = r"(?:19|20)\d\d", r"(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])", r"(?:[01]\d|2[0-3])"
 _TIME = rf"(?:[T_ -]?{_HOUR}(?:[-:_.]?[0-5]\d){{0,2}}(?:[._]?\d{{3}}|\.\d{{1,9}})?(?:Z|\+\d\d:?\d\d)?)?"
 _DATE = rf"{_YEAR}(?:-{_MONTH}-{_DAY}|_{_MONTH}_{_DAY}|\.{_MONTH}\.{_DAY}|{_MONTH}{_DAY}){_TIME}|{_YEAR}-{_MONTH}"
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{32}"

@@ -6,7 +6,9 @@ import subprocess
 from pathlib import Path
 
 import boto3
+import pyarrow.fs
 import pytest
+from botocore.client import BaseClient
 from pyiceberg.catalog import load_catalog
 
 from atlas_bridge.lakehouse.tables import TABLES
@@ -64,6 +66,22 @@ def test_a_bucket_that_cannot_be_used_is_explained(minio, monkeypatch):
     said = cli(*command, url, status=2).output
     assert "AWS_SECRET_ACCESS_KEY" in said
     assert "wrong-s3cret" not in said
+
+
+def test_a_bucket_in_another_region_is_written_in_its_own(bucket, monkeypatch):
+    call, connect, regions = BaseClient._make_api_call, pyarrow.fs.S3FileSystem, set()
+
+    def as_amazon(*given):
+        reply = call(*given)
+        reply["ResponseMetadata"]["HTTPHeaders"]["x-amz-bucket-region"] = "eu-west-1"
+        return reply
+
+    monkeypatch.setattr(BaseClient, "_make_api_call", as_amazon)
+    monkeypatch.setattr(pyarrow.fs, "S3FileSystem", lambda **given: regions.add(given["region"]) or connect(**given))
+    configure(location=bucket.url("lake"))
+    declare("b")
+    export()
+    assert (state(), regions) == ("b", {"eu-west-1"})
 
 
 def test_glue(moto_server, monkeypatch, clock):

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
+from pyiceberg.exceptions import ForbiddenError
 
 from atlas_bridge import Bridge, BridgeError
 from atlas_bridge.lakehouse import snapshots
@@ -184,3 +185,31 @@ def test_a_failed_export_is_among_the_next_ones_jobs():
         ("declared", 200, None),
         ("lakehouse", 500, "lineage.yml is a file. Give the lakehouse a folder."),
     ]
+
+
+def test_a_table_whose_files_are_shared_loses_none(clock):
+    clock.days = -20
+    declare("b")
+    export()
+    with catalog() as opened, opened.load_table("gold.assets").transaction() as change:
+        change.set_properties({"gc.enabled": "false"})
+    shared, own = files(LAKE / "gold/assets"), files(LAKE / "gold/lineage_edges")
+    for clock.days, name in ((-10, "c"), (0, "d")):
+        declare(name)
+        export()
+    assert (shared.keys() <= files().keys(), own.keys() <= files().keys()) == (True, False)
+    assert state() == "d"
+
+
+def test_namespaces_that_exist_take_no_right_to_create_them(monkeypatch):
+    def refuse(*_):
+        raise ForbiddenError("CREATE_NAMESPACE is not granted")
+
+    declare("b")
+    LAKE.mkdir()
+    with catalog() as opened:
+        for namespace in {name.partition(".")[0] for name in TABLES}:
+            opened.create_namespace(namespace)
+    monkeypatch.setattr(type(opened), "create_namespace", refuse)
+    export()
+    assert state() == "b"
