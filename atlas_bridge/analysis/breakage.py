@@ -1,6 +1,8 @@
 """What stops working when tables and columns are dropped or renamed."""
 
+import re
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from functools import cache
 from typing import NamedTuple
 
@@ -10,8 +12,10 @@ from atlas_bridge.analysis.lookup import Subject
 from atlas_bridge.analysis.spread import Spread
 from atlas_bridge.model.graph import ProcessKind
 from atlas_bridge.model.proposal import Loss, Proposal
+from atlas_bridge.model.records import Statement
+from atlas_bridge.model.retirement import DEFINING
 from atlas_bridge.store import Store
-from atlas_bridge.store.reading.derivations import DEFINING, Write
+from atlas_bridge.store.reading.derivations import StatementId, Version, Write
 
 _ONCE = ("RENAME", "SWAP", "CLONE")  # they do not name columns, and do not run again
 
@@ -19,7 +23,7 @@ _ONCE = ("RENAME", "SWAP", "CLONE")  # they do not name columns, and do not run 
 class Dependent(NamedTuple):
     """A process, a logged query, or a statement of the proposed SQL itself."""
 
-    role: str  # reads, writes, query or proposed
+    role: str  # reads, writes, query, changes (a statement with no lineage) or proposed
     name: str  # of the process; the query's text; where the statement stands
     target: str | None  # what it makes
     users: tuple[str, ...]
@@ -72,15 +76,20 @@ class Breaks:
 
     def _writers(self, loss: Loss) -> Iterator[Dependent]:
         """What builds a table anew does not need it to be there."""
+        derivations = self._store.derivations
         for process in self._store.catalogue.processes_at(loss.dataset, writing=True):
-            fills = loss.column is None or (loss.dataset, loss.column) in {edge[2:4] for edge in process.edges}
             is_passing = process.kind is ProcessKind.LINK or process.operation in (*DEFINING, *_ONCE)
-            is_over = self._gone.issuperset(process.inputs) or self._is_replaced(
-                process.key, loss.dataset, loss.new_name
-            )
-            if fills and not is_passing and not is_over:
-                started, _, user, _ = process.last_run or (None, None, None, None)
-                yield Dependent("writes", process.name, loss.dataset, (user,) if user else (), started)
+            if is_passing or self._gone.issuperset(process.inputs):
+                continue
+            statements: set[StatementId] = {one.id for one in derivations.statements(process.key)} or {process.key}
+            for id_ in statements - self._replaced(process.key, loss.dataset, loss.new_name):
+                if loss.column is None or loss.column in {
+                    made for _, made in derivations.columns_of(id_, loss.dataset)
+                }:
+                    started, _, user, _ = process.last_run or (None, None, None, None)
+                    yield Dependent("writes", process.name, loss.dataset, (user,) if user else (), started)
+        for one in self._store.activity.changing(loss.dataset, loss.column, since=self._since):
+            yield Dependent("changes", one.text, None, tuple(one.users), one.last)
 
     def _queries(self, loss: Loss) -> Iterator[Dependent]:
         blind = self._needs.blind_readers(loss.dataset)
@@ -112,21 +121,26 @@ class Breaks:
         if write.kind == ProcessKind.LINK:  # a table's own files matter only if something else needs them
             others = [other for other in self._spread.writes(write.target) if other.target not in self._gone]
             return any(other.target not in self._inputs(write.process) for other in others)
-        return not self._is_replaced(write.process, write.target)
+        return write.statement not in self._replaced(write.process, write.target)
 
-    def _is_replaced(self, key: str, target: str, renamed: str | None = None) -> bool:
-        """Whether the SQL holds the new version of a process: the same work on the same tables."""
+    def _replaced(self, key: str, target: str, renamed: str | None = None) -> set[StatementId]:
+        """The statements of a process of which the SQL holds the new version: the same work on the same tables.
+
+        Several jobs can make one process. A new statement stands for the likest, and for those that no longer run.
+        """
         process = self._process(key)
         if process is None or process.kind is not ProcessKind.QUERY:
-            return False
+            return set()
+        if not (old := self._store.derivations.statements(key)):
+            return set()
         if process.operation in DEFINING and target in self._proposal.rebuilt:
-            return True
-        needed = self._inputs(key) - self._dropped
-        return any(
-            new.operation == process.operation and new.outputs[0] in (target, renamed) and needed <= set(new.inputs)
-            for step in self._proposal.steps
-            for new in step.statements
-        )
+            return {one.id for one in old}
+        needed, shapes = self._inputs(key) - self._dropped, set()
+        running = [one for one in old if self._is_recent(one.last)] or old
+        for new in (new for step in self._proposal.steps for new in step.statements):
+            if new.operation == process.operation and new.outputs[0] in (target, renamed) and needed <= set(new.inputs):
+                shapes.add(_likest(running, new).shape)
+        return {one.id for one in old if shapes and (one.shape in shapes or one not in running)}
 
     def _inputs(self, key: str) -> set[str]:
         process = self._process(key)
@@ -134,3 +148,11 @@ class Breaks:
 
     def _is_recent(self, time: int | None) -> bool:
         return self._since is None or time is None or time >= self._since
+
+
+def _likest(old: list[Version], new: Statement) -> Version:
+    words = re.compile(r"\w+|\S").findall
+    wanted = words((new.text or "").lower())
+    return max(
+        old, key=lambda one: (one.shape == new.shape, SequenceMatcher(None, words(one.text.lower()), wanted).ratio())
+    )

@@ -1,7 +1,7 @@
 """The sensitive columns, and every column that their values reach."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from heapq import heappop, heappush
@@ -12,6 +12,7 @@ from atlas_bridge.analysis.forms import Form, form_of
 from atlas_bridge.analysis.lookup import Subject
 from atlas_bridge.analysis.name_patterns import ColumnPattern, glob
 from atlas_bridge.analysis.spread import Spread
+from atlas_bridge.model.catalogue import Tag
 from atlas_bridge.model.graph import DIRECT_KINDS, ProcessKind
 from atlas_bridge.store import Store
 from atlas_bridge.store.reading.derivations import Write
@@ -46,7 +47,7 @@ class Copy(NamedTuple):
 
 class Marks(NamedTuple):
     reasons: dict[str, dict[Subject, str]]  # by tag: why each of these is sensitive
-    matched: dict[str, list[Subject]]  # by tag: the columns that its patterns match
+    matched: dict[str, list[Subject]]  # by tag: the columns of the graph that its patterns match
     idle: list[tuple[str, str]]  # the tags and patterns that match nothing
 
 
@@ -62,9 +63,9 @@ def marks(store: Store, sensitivity: Sensitivity, also: Sequence[str] = ()) -> M
     named = [glob(tag) for tag in (*sensitivity.tags, *sensitivity.columns, *also)]
     spelling = {tag.lower(): tag for tag in sensitivity.columns}
     reasons: dict[str, dict[Subject, str]] = defaultdict(dict)
-    whole = []
+    whole, supertypes = [], store.pulled.mirror.supertypes()
     for dataset, column, notes in store.catalogue.notes.all():
-        for name, inherited, _ in notes.tags:
+        for name, inherited in _with_supertypes(notes.tags, supertypes, named):
             tag, is_named = spelling.get(name.lower(), name), any(match(name) for match in named)
             if column and (is_named or not sensitivity.tags):
                 reasons[tag][Subject(dataset, column)] = "inherited tag" if inherited else "tag"
@@ -78,9 +79,9 @@ def marks(store: Store, sensitivity: Sensitivity, also: Sequence[str] = ()) -> M
             reasons[tag] |= dict.fromkeys(subjects, "tag of the dataset")
     matched: dict[str, list[Subject]] = defaultdict(list)
     idle = dict.fromkeys((tag, text) for tag, texts in sensitivity.columns.items() for text in texts if text[:1] != "!")
-    for tag, subject, patterns in _matches(store, sensitivity.columns):
+    for tag, subject, patterns, in_graph in _matches(store, sensitivity.columns):
         reasons[tag].setdefault(subject, f"pattern {patterns[0]}")
-        matched[tag].append(subject)
+        matched[tag] += [subject] if in_graph else []
         for pattern in patterns:
             idle.pop((tag, pattern), None)
     return Marks({tag: found for tag, found in reasons.items() if found}, dict(matched), list(idle))
@@ -127,6 +128,7 @@ def path_of(copy: Copy, found: Mapping[Subject, Copy]) -> list[str]:
     """From the origin. The start of a very long one is left out."""
     path = [str(copy.at)]
     while copy.parent and len(path) < MAX_PATH:
+        path += reversed(copy.write.via if copy.write else ())
         copy = found[copy.parent]
         path.append(str(copy.at))
     if copy.parent:
@@ -134,14 +136,30 @@ def path_of(copy: Copy, found: Mapping[Subject, Copy]) -> list[str]:
     return path[::-1]
 
 
-def _matches(store: Store, columns: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, Subject, list[str]]]:
+def _with_supertypes(
+    tags: Iterable[Tag], supertypes: Mapping[str, Sequence[str]], named: Sequence[Callable[[str], object]]
+) -> Iterator[tuple[str, bool]]:
+    """Name, and whether it is inherited. As in Atlas, a tag is also each of its supertypes that is asked for."""
+    for name, inherited, _ in sorted(tags, key=lambda tag: not tag.inherited):
+        yield name, inherited
+        yield from ((wider, inherited) for wider in supertypes.get(name, ()) if any(match(wider) for match in named))
+
+
+def _matches(store: Store, columns: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, Subject, list[str], bool]]:
+    """The last tells whether the graph has the column. Others were only selected, or were pruned and left copies."""
     patterns = [(tag, ColumnPattern(text)) for tag, texts in columns.items() for text in texts]
+    if not patterns:
+        return
     fitting = cache(lambda column: [(tag, pattern) for tag, pattern in patterns if pattern.column(column)])
-    known = store.catalogue.kinds() if patterns else {}
-    for dataset, column in sorted({row for row in store.derivations.columns() if fitting(row[1])} if known else ()):
-        fit = [(tag, pattern) for tag, pattern in fitting(column) if dataset in known and pattern.dataset(dataset)]
+    known, spread = store.catalogue.kinds(), Spread(store)
+    listed = {Subject(*row) for row in store.derivations.columns() if fitting(row[1])}
+    selected = {Subject(*row) for row in store.derivations.read_columns() if fitting(row[1]) and row[0] in known}
+    unlisted = {at for at in selected - listed if any(spread.gaps(at))}
+    for at in sorted({at for at in listed if at.dataset in known or spread.onward(at)} | unlisted):
+        fit = [(tag, pattern) for tag, pattern in fitting(at.column) if pattern.dataset(at.dataset)]
         for tag in {tag for tag, _ in fit} - {tag for tag, pattern in fit if pattern.excludes}:
-            yield tag, Subject(dataset, column), [pattern.text for its, pattern in fit if its == tag]
+            texts = [pattern.text for its, pattern in fit if its == tag]
+            yield tag, at, texts, at.dataset in known and at not in unlisted
 
 
 def _reached(spread: Spread, starts: Iterable[Subject], known: Collection[Subject] = ()) -> set[Subject]:

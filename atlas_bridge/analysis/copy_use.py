@@ -32,6 +32,7 @@ class Needs:
         self._store, self._spread = store, spread
         self.kinds = store.catalogue.kinds()
         self._vanished = store.derivations.vanished()
+        self._lost = store.former().lost_columns()
         self._logged = store.derivations.connections_read()
         self._ours = set(store.graph.names())
         self.final_reads = cache(self._find_final_reads)
@@ -46,7 +47,7 @@ class Needs:
 
     def of(self, at: Subject) -> Need:
         """With no column, the need for any part of the dataset."""
-        if at.dataset in self._vanished:
+        if at.dataset in self._vanished or at in self._lost:
             return Need.GONE
         seen, waiting, needs = {at.dataset}, [at.dataset], [self._own(at)]
         while waiting:
@@ -64,8 +65,26 @@ class Needs:
         if at.column is not None:
             used = [write for write in writes if any(use.column == at.column for use in write.uses)]
             others = [carry.write for carry in self._spread.onward(at)] + [gap.write for gap in self._spread.gaps(at)]
-            writes = used + [write for write in others if write.kind != ProcessKind.LINK]
+            writes = used + [write for write in others if write.kind != ProcessKind.LINK and not write.is_past]
         return sorted({write.target for write in writes} - {at.dataset})
+
+    def views_of(self, at: Subject) -> set[str]:
+        """The views that would break without it, at any distance."""
+        found: set[str] = set()
+        waiting = [at]
+        while waiting:
+            near = waiting.pop()
+            for write in self._spread.writes(near.dataset):
+                uses = near.column is None or any(use.column == near.column for use in write.uses)
+                if (
+                    uses
+                    and write.operation == "VIEW"
+                    and write.target not in found
+                    and write.target not in self._vanished
+                ):
+                    found.add(write.target)
+                    waiting.append(Subject(write.target))
+        return found
 
     def blind_readers(self, dataset: str) -> list[Read]:
         """Statements that may read any column, as theirs were not known."""
@@ -76,6 +95,8 @@ class Needs:
             return Need.GONE
         reads = self.final_reads(at.dataset)
         if any(at.column is None or at.column in one.columns for one in reads) or self.blind_readers(at.dataset):
+            return Need.READ
+        if any(self.final_reads(view) for view in self.views_of(at)):
             return Need.READ
         kind = self.kinds.get(at.dataset, DatasetKind.OTHER)
         is_seen = is_path(at.dataset) or at.dataset.rpartition("@")[2] in self._logged

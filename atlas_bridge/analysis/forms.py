@@ -50,6 +50,7 @@ _BRANCHES = _words("union intersect merge values conflict duplicate unpivot stac
 _ROW_CLAUSES = _words("where on by having qualify insert into create")
 _VALUE_CLAUSES = _words("select set update values from join using returning lateral")
 _NO_COLUMNS = _words("as case when then else end null and or not is distinct true false over partition order filter")
+_NO_ALIASES = _VALUE_CLAUSES | _ROW_CLAUSES | _words("with all union except intersect apply tablesample sample pivot")
 _AFTER_STAR = _words("from into except exclude replace rename ilike apply , ) ;") | {""}
 _TOKENS = re.compile(r"""'(?:[^']|'')*'|--[^\n]*|"(?:[^"]|"")*"|`[^`]*`|\.\.\.|::|[\w$]+|\S""")
 _MAX_TEXT = 30_000  # a statement that is this long was cut
@@ -124,6 +125,8 @@ def _mentions(tokens: list[str], inlined: bool) -> Iterator[tuple[str, Form | No
     for at in range(2, len(tokens) - 3):
         before, token, after = tokens[at - 1 : at + 2]
         if token == "(":
+            if clause in ("from", "join") and _is_alias_list(tokens, at):
+                yield "*", form
             outer.append((form, clause))
             form = max(form, _call(tokens, at - 1))
             clause = "where" if inlined and before in ("isnull", "isnotnull") else clause
@@ -144,6 +147,12 @@ def _is_name(before: str, token: str, after: str) -> bool:
     if after == "(" or before in ("as", "::") or (token in _NO_COLUMNS and before != "."):
         return False
     return token[0].isalpha() or token[0] in '_$"`'
+
+
+def _is_alias_list(tokens: list[str], at: int) -> bool:
+    """As in `people p(a, b)`, which gives a table's columns names that the rest of the statement hides."""
+    table, alias = tokens[at - 3 if tokens[at - 2] == "as" else at - 2], tokens[at - 1]
+    return all(_is_name("", word, "") and word not in _NO_ALIASES for word in (table or ",", alias))
 
 
 def _call(tokens: list[str], at: int) -> Form:

@@ -1,23 +1,21 @@
 """Where one column's values go in one step, and where that is not known."""
 
-from collections import defaultdict
+from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache
+from itertools import islice, takewhile
 from typing import NamedTuple
 
-from atlas_bridge.analysis.forms import Form, form_of, read
+from atlas_bridge.analysis.carries import Carries, Carry
+from atlas_bridge.analysis.forms import read
 from atlas_bridge.analysis.lookup import Subject
 from atlas_bridge.analysis.name_patterns import plain
+from atlas_bridge.analysis.past import Past
 from atlas_bridge.model.graph import ARROW_KINDS, ProcessKind
 from atlas_bridge.model.names import is_path
+from atlas_bridge.model.paths import covers, parent
 from atlas_bridge.store import Store
 from atlas_bridge.store.reading.derivations import Write
-
-
-class Carry(NamedTuple):
-    target: Subject
-    form: Form
-    write: Write
 
 
 class Gap(NamedTuple):
@@ -34,40 +32,47 @@ class Spread:
     def __init__(self, store: Store) -> None:
         self._store = store
         self.writes = cache(store.derivations.writes_from)
-        self._carries = cache(self._read_carries)
         self.text = lru_cache(256)(store.derivations.text)
+        self._carries = cache(lambda dataset: Carries(dataset, self.writes(dataset), self.text))
+        self._past = Past(store, self._carries, self.text)
+        self._left_behind = cache(lambda source: list(self._past.onward(source)))
         self._dataset = lru_cache(4096)(store.catalogue.dataset)
         self._columns_of = lru_cache(4096)(store.derivations.columns_of)
 
     def onward(self, source: Subject) -> list[Carry]:
         """A subject with no column stands for a dataset's columns that are not known."""
-        by_column, whole = self._carries(source.dataset)
-        carries = by_column.get(source.column, [])
-        named = {carry.write.process for carry in carries}
-        return carries + [
-            Carry(Subject(write.target, source.column), Form.VERBATIM, write)
-            for write in whole
-            if write.process not in named
-        ]
+        return [*self._carries(source.dataset).of(source.column), *self._left_behind(source)]
 
     def gaps(self, source: Subject) -> Iterator[Gap]:
-        followed = {(carry.write.statement, carry.write.target) for carry in self.onward(source)}
+        followed = {
+            (carry.write.statement, carry.write.target) for carry in self._carries(source.dataset).of(source.column)
+        }
         for write in self.writes(source.dataset):
             is_open = write.target != source.dataset and (write.statement, write.target) not in followed
             if is_open and (reason := self._doubt(source, write)):
                 yield Gap(source, write, reason)
+        if is_path(source.dataset):
+            joined = {write.target for write in self.writes(source.dataset) if write.kind == ProcessKind.LINK}
+            for path in sorted(set(self._overlapping(source.dataset)) - joined):
+                reason = f"It reads {path}, which may hold files of {source.dataset}. A path pattern can join the two."
+                yield from (Gap(source, write, reason) for write in self.writes(path) if write.target != source.dataset)
 
-    def _read_carries(self, dataset: str) -> tuple[dict[str | None, list[Carry]], list[Write]]:
-        by_column: dict[str | None, list[Carry]] = defaultdict(list)
-        whole = []
-        for write in self.writes(dataset):
-            text, inlined = partial(self.text, write.statement), write.kind == ProcessKind.SPARK
-            for column, made, kind, expression in write.uses:
-                if made is not None and (form := form_of(column, kind, expression, text, inlined=inlined)) is not None:
-                    by_column[column].append(Carry(Subject(write.target, made), form, write))
-            if write.kind in (ProcessKind.MOVEMENT, ProcessKind.LINK) and is_path(dataset) and is_path(write.target):
-                whole.append(write)  # files go as they are, whatever is known of their columns
-        return dict(by_column), whole
+    def _overlapping(self, path: str) -> Iterator[str]:
+        """Paths that are read and may hold these files, though too unsurely for the graph to join them."""
+        read, folder = self._read_paths, path
+        while (folder := parent(folder)).count("/") > 2:
+            if read[(at := bisect_left(read, folder)) : at + 1] == [folder]:
+                yield folder
+        start = path.partition("*")[0]
+        below = takewhile(lambda name: name.startswith(start), islice(read, bisect_left(read, start), None))
+        if inside := [name for name in below if covers(path, name)]:
+            writers = self._store.catalogue.processes_at(path, writing=True)
+            if any(one.kind is not ProcessKind.LINK or one.operation == "LOCATION" for one in writers):
+                yield from inside
+
+    @cached_property
+    def _read_paths(self) -> list[str]:
+        return self._store.derivations.read_paths()
 
     def _doubt(self, source: Subject, write: Write) -> str | None:
         if write.partial:

@@ -79,12 +79,16 @@ def _is_cut_short(found: Json) -> bool:
 
 def related(found: Json, attribute: str) -> list[Json]:
     """The references under a relationship attribute, without dropped edges and deleted entities."""
-    value = (found.get("relationshipAttributes") or {}).get(attribute) or []
     return [
         reference
-        for reference in (value if isinstance(value, list) else [value])
+        for reference in ever_related(found, attribute)
         if "DELETED" not in (reference.get("relationshipStatus"), reference.get("entityStatus"))
     ]
+
+
+def ever_related(found: Json, attribute: str) -> list[Json]:
+    value = (found.get("relationshipAttributes") or {}).get(attribute) or []
+    return value if isinstance(value, list) else [value]
 
 
 def owned(found: Json, attribute: str) -> list[Json]:

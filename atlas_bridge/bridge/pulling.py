@@ -73,7 +73,7 @@ def pull(workspace: Workspace, *, problems: Problems, refresh: bool = False, dry
             else:
                 workspace.progress("Joining", 0, None)
                 _join(workspace, store, atlas, problems)
-                store.pulled.mirror.finish(began)
+                store.pulled.mirror.finish(began, mirroring.tag_supertypes)
                 findings.finished = True
             findings.size = store.pulled.size()
     return findings

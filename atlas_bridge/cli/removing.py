@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _SHOWN = 40
 _WHY = {
     "redefined": "the view was redefined on {since}",
+    "void": "it created nothing, as the table or view existed",
     "replaced": "the table was replaced on {since}, and this last ran on {last_run}",
     "idle": "it has not run since {last_run}",
     "pruned": "a dataset of it was pruned",

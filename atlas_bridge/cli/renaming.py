@@ -76,7 +76,7 @@ def _lines(data: Mapping[str, Any]) -> Iterator[str]:
         ending = f": {step['reason']}" if step["reason"] else f" -> {step['to']}" if step["to"] else ""
         yield f"  {step['action']:<10}{step['type']}  {step['qualified_name']}{ending}"
     if parts:
-        yield f"  and {len(parts):,} columns and processes, which --json lists"
+        yield f"  and {len(parts):,} more (columns and processes), which --json lists"
     reasons: dict[str, list[str]] = {}
     for one in data["unclear"]:
         reasons.setdefault(one["reason"], []).append(one["dataset"])

@@ -69,7 +69,8 @@ def _show(data: Data) -> None:
 def _show_rule(rule: Data) -> None:
     label, colour = _STATUS[rule["status"]]
     place = "" if rule["status"] == "passed" else f" ({rule['where']})"
-    terminal.say(f"{label} {rule['name']}{place}: {rule['summary'] or rule['description']}", colour)
+    text = "The SQL does not break it anew." if rule["status"] == "passed" and rule["violations"] else rule["summary"]
+    terminal.say(f"{label} {rule['name']}{place}: {text or rule['description']}", colour)
     for error in rule["errors"]:
         terminal.say(f"  {error}")
     new = [violation for violation in rule["violations"] if violation.get("new", True)]
@@ -99,6 +100,7 @@ def _show_loss(loss: Data) -> None:
             "reads": f"{name} {'reads' if one['sure'] else 'may read'} it{makes}",
             "writes": f"{name} writes it",
             "proposed": f"the statement at {name} uses it{makes}",
+            "changes": f"a statement uses it in a write: {name[:_QUERY]}",
             "query": f"a query {'reads' if one['sure'] else 'may read'} it: {name[:_QUERY]}",
         }[one["role"]]
         facts = [*one["users"], *([f"last on {one['last'][:10]}"] if one["last"] else [])]

@@ -67,6 +67,7 @@ class DatasetRows:
         self._process_guid = process_guid
         self._dialects = store.graph.dialects()
         self._dropped = store.inventory.dropped()
+        self._lost = store.former().lost_columns()
         self._children: dict[Named, dict[str, list[str]]] = {}
         self._chains: dict[Named, list[Named]] = {}
 
@@ -135,7 +136,7 @@ class DatasetRows:
         for position, (column, type_) in enumerate(dataset.columns, 1):
             if not column:
                 continue
-            used, gone = uses.get(column) or _Use(), column in dataset.gone_columns
+            used, gone = uses.get(column) or _Use(), column in dataset.gone_columns or (name, column) in self._lost
             one = Named(data_guid(name, column), "Column", column, identity.data_name(name, column))
             columns += [] if gone else [one.guid]
             start = add_asset(

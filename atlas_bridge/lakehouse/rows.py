@@ -10,8 +10,9 @@ from atlas_bridge.lakehouse.domains import Domains
 from atlas_bridge.lakehouse.identity import Named, asset_type, data_guid, data_name, guid
 from atlas_bridge.lakehouse.staging import as_json
 from atlas_bridge.model.catalogue import Notes, Tag
-from atlas_bridge.model.graph import DIRECT_KINDS, DatasetKind, Outcome, Process, ProcessKind
+from atlas_bridge.model.graph import DIRECT_KINDS, DatasetKind, Outcome, Process, ProcessKind, Run
 from atlas_bridge.store import Store
+from atlas_bridge.store.reading.usage import ProcessRun
 
 TASK = "lakehouse"
 _RESULTS = {"passed": "PASS", "failed": "FAIL"}
@@ -35,6 +36,7 @@ def add_rows(store: Store, emit: Emit, domains: Domains) -> None:
 
 def _add_processes(store: Store, emit: Emit, process_guid: Callable[[str], str]) -> None:
     kinds, annotations, pulled = store.catalogue.kinds(), store.inventory.process_annotations(), set()
+    failures = store.usage.failed_statements()
     for process in store.catalogue.processes():
         id_ = process_guid(process.key)
         is_pulled = process.kind is ProcessKind.PULLED
@@ -52,7 +54,7 @@ def _add_processes(store: Store, emit: Emit, process_guid: Callable[[str], str])
             has_lineage=True,
             atlas_guid=process.key if is_pulled else None,
         )
-        emit("gold.pipeline_details", {**head, **_pipeline(process)})
+        emit("gold.pipeline_details", {**head, **_pipeline(process, failures.get(process.key))})
         inputs, outputs = (
             [
                 {
@@ -85,7 +87,11 @@ def _add_processes(store: Store, emit: Emit, process_guid: Callable[[str], str])
             )
 
 
-def _pipeline(process: Process) -> dict[str, object]:
+def _pipeline(process: Process, failure: ProcessRun | None) -> dict[str, object]:
+    """A statement that failed is no run of its process in the graph, but it is one here, as in `report jobs`."""
+    failed, last_run = failure.runs if failure else 0, process.last_run
+    if failure and (failure.started or 0) > ((last_run and last_run.started) or 0):
+        last_run = Run(failure.started, failure.duration, failure.user, Outcome.FAILED)
     last = ("last_run_at", "last_run_duration_ms", "last_run_by", "last_run_status")
     return {
         "inputs": list(map(data_guid, process.inputs)),
@@ -94,9 +100,9 @@ def _pipeline(process: Process) -> dict[str, object]:
         "operation": process.operation,
         "job_name": process.job,
         "sql": process.text,
-        "run_count": process.runs,
-        "failed_run_count": process.failed_runs,
-        **dict(zip(last, process.last_run or (), strict=False)),
+        "run_count": process.runs + failed,
+        "failed_run_count": process.failed_runs + failed,
+        **dict(zip(last, last_run or (), strict=False)),
     }
 
 

@@ -117,7 +117,7 @@ TABLES = {
         job_name string The job that it is part of.
         sql string The text of its last run, redacted.
         run_count long Its runs.
-        failed_run_count long A job's runs that failed.
+        failed_run_count long Those of its runs that failed.
         last_run_at timestamp When the last run started.
         last_run_duration_ms long How long it took.
         last_run_by string Its user.

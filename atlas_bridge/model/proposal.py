@@ -31,5 +31,5 @@ class Proposal:
     records: list[Record] = field(default_factory=list)
     steps: list[Proposed] = field(default_factory=list)
     losses: list[Loss] = field(default_factory=list)
-    rebuilt: set[str] = field(default_factory=set)  # tables and views that get a new definition
+    rebuilt: dict[str, int] = field(default_factory=dict)  # tables and views that get a new definition, and when
     problems: list[Problem] = field(default_factory=list)  # an error if a statement's effect is not known

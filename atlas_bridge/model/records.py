@@ -34,6 +34,7 @@ class Query:
     shape: str
     text: str
     reads: Mapping[str, frozenset[str]]  # dataset -> columns
+    changes: tuple[tuple[str, str, bool], ...] = ()  # sorted, and like the `Change`s of sql/facts.py
 
 
 class Ran(NamedTuple):

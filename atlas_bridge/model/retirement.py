@@ -3,6 +3,9 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+STANDING = ("VIEW", "STREAM", "EXTERNAL")  # SQL that runs once, and holds from then on
+DEFINING = ("VIEW", "CTAS", "CLONE")  # operations that make their table anew
+
 
 class Limits(NamedTuple):
     """In days of log time."""
@@ -14,6 +17,7 @@ class Limits(NamedTuple):
 class Reason(StrEnum):
     REDEFINED = "redefined"
     REPLACED = "replaced"
+    VOID = "void"  # CREATE ... IF NOT EXISTS, of what existed
     IDLE = "idle"
     PRUNED = "pruned"
 

@@ -25,6 +25,7 @@ _READERS: dict[str, Callable[[Cursor], Analysis]] = {
     "RENAME": alter.rename,
     "EXCHANGE": alter.exchange,
     "TRUNCATE": alter.truncate,
+    **dict.fromkeys(("UNDROP", "FLASHBACK"), alter.restore),
     "COPY": copies.copy,
     "UNLOAD": copies.unload,
     "LOAD": loads.load,

@@ -67,6 +67,14 @@ class Cleared:
 Fact = Flowed | Undone | Defined | Dropped | Cleared
 
 
+class Change(NamedTuple):
+    """What a write does to its own table that no lineage shows, as INSERT ... VALUES or DELETE ... WHERE does."""
+
+    table: str
+    column: str  # "" is the table itself, if the write has no inputs
+    tests: bool  # the column chooses rows; otherwise it is set
+
+
 class Step(NamedTuple):
     """The result of one log record, which may hold a whole script."""
 
@@ -76,3 +84,4 @@ class Step(NamedTuple):
     facts: tuple[Fact, ...]
     reads: Mapping[Place, frozenset[str]]  # the lasting datasets that it read, with the columns that are known
     problems: tuple[Problem, ...]
+    changes: tuple[Change, ...] = ()

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -44,8 +44,12 @@ class Mirror:
                 self._db.execute("UPDATE mirror SET stamp = ''")
         return round_
 
-    def finish(self, round_: int) -> None:
-        self._state.save({"finished": str(round_)})
+    def finish(self, round_: int, supertypes: Mapping[str, Sequence[str]] = {}) -> None:
+        self._state.save({"finished": str(round_), "supertypes": json.dumps(supertypes, sort_keys=True)})
+
+    def supertypes(self) -> dict[str, list[str]]:
+        """Of each tag that has any, at any distance."""
+        return dict(json.loads(self._state.get("supertypes") or "{}"))
 
     def as_of(self) -> int | None:
         """When the last pull that finished began."""
@@ -83,7 +87,7 @@ class Mirror:
         return self._db.execute(query, (json.dumps(list(guids)),)).rowcount
 
     def empty(self) -> int:
-        self._state.save({"finished": None})
+        self._state.save({"finished": None, "supertypes": None})
         return self._db.execute("DELETE FROM mirror").rowcount
 
     def missed(self, role: Role, round_: int) -> Iterator[list[str]]:

@@ -19,6 +19,7 @@ from atlas_bridge.store.pulled import Pulled
 from atlas_bridge.store.reading.activity import Activity
 from atlas_bridge.store.reading.catalogue import Catalogue
 from atlas_bridge.store.reading.derivations import Derivations
+from atlas_bridge.store.reading.former import Former
 from atlas_bridge.store.reading.inventory import Inventory
 from atlas_bridge.store.reading.overview import Overview
 from atlas_bridge.store.reading.usage import Usage
@@ -62,6 +63,9 @@ class Store:
         self.activity = Activity(db)
         self.overview = Overview(db)
         self.schemas = Schemas(db)
+
+    def former(self) -> Former:
+        return Former(self._db)
 
     def writer(self, source: str) -> Writer:
         """The way in for one source's records, which is also its checkpoint."""

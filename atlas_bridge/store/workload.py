@@ -1,7 +1,7 @@
 """The record of every statement that was logged, and of who read what."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from atlas_bridge.model.graph import Outcome, digest
@@ -92,8 +92,13 @@ class Workload:
 def add_query(db: sqlite3.Connection, query: Query) -> int:
     """The caller holds the transaction."""
     reads = sorted((dataset, column) for dataset, columns in query.reads.items() for column in {"", *columns})
-    identity = digest(query.type, query.shape, reads)
+    identity = query_digest(query.type, query.shape, reads, query.changes)
     id_, new = row_id(db, "query", {"digest": identity}, type=query.type, shape=query.shape, text=query.text)
     if new:
         db.executemany("INSERT INTO query_read VALUES (?, ?, ?)", [(id_, *read) for read in reads])
+        db.executemany("INSERT INTO query_change VALUES (?, ?, ?, ?)", [(id_, *one) for one in query.changes])
     return id_
+
+
+def query_digest(type_: str, shape: str, reads: list[tuple[str, str]], changes: Sequence[tuple[str, str, bool]]) -> str:
+    return digest(type_, shape, reads, *changes)

@@ -198,7 +198,7 @@ class _Batch:
         return self._statements[statement]
 
     def _query(self, query: Query) -> int:
-        key = query.type, query.shape, frozenset(query.reads.items())
+        key = query.type, query.shape, frozenset(query.reads.items()), query.changes
         return self._alike.get(key) or self._alike.setdefault(key, add_query(self._db, query))
 
     def _flush_runs(self) -> None:

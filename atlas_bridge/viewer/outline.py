@@ -23,8 +23,11 @@ def datasets(catalogue: Catalogue, names: Iterable[str]) -> list[Json]:
     for side in SIDES:
         for near, far, process in sorted(set(catalogue.steps(found, upstream=side == "up"))):
             steps[side, near].append((process, far))
+    captions = {name: _caption(dataset) for name, dataset in found.items()}
+    for name in catalogue.dropped(found):
+        captions[name]["place"] = f"dropped · {captions[name]['place']}"
     return [
-        {"id": name, "kind": dataset.kind.value, "columns": len(dataset.columns), **_caption(dataset)}
+        {"id": name, "kind": dataset.kind.value, "columns": len(dataset.columns), **captions[name]}
         | {side: steps[side, name] for side in SIDES}
         for name, dataset in found.items()
     ]

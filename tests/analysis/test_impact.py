@@ -3,6 +3,8 @@
 import pytest
 
 from atlas_bridge import BridgeError
+from atlas_bridge.store import Store
+from atlas_bridge.viewer import outline
 from tests.analysis.small import brief, built, flow, full, ran, rows
 
 
@@ -200,3 +202,11 @@ def test_a_column_has_only_its_own_suspects(tmp_path):
 def test_a_count_of_rows_has_its_table_among_the_suspects(tmp_path):
     bridge = built(tmp_path, "create table t as select max(x) as most, count(*) as n from src")
     assert rows(bridge.report("root-cause", "t.n"), "suspects", "dataset") == ["t", "src"]
+
+
+def test_a_dropped_table_is_marked_in_the_report_and_in_the_viewer(tmp_path):
+    bridge = built(tmp_path, "create table old as select x from a", ran("drop table old", "03-09", "bo"))
+    assert rows(bridge.report("impact", "a"), "affected", "dataset", "priority") == [("old", "dropped")]
+    with Store.open(tmp_path / ".atlas-bridge", "read") as store:
+        cards = outline.datasets(store.catalogue, ["dw.s.a@wh", "dw.s.old@wh"])
+    assert [card["place"] for card in cards] == ["dw.s · wh", "dropped · dw.s · wh"]

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from atlas_bridge import BridgeError
-from tests.analysis.small import brief, built, command, configured, ran
+from tests.analysis.small import brief, built, command, configured, ran, rows
 from tests.logs import write
 
 LOAD = "insert into sales (city, revenue) select city, sum(amount) from orders where paid group by city"
@@ -209,3 +209,31 @@ def test_the_command_reads_standard_input(folder):
     assert "BREAKS standard input:1: the column amount of dw.s.orders@wh goes." in result.output
     result = command(folder, "verify", "--json", "--sql", "-", input="alter table orders drop column note")
     assert (result.exit_code, json.loads(result.stdout)["ok"]) == (0, True)
+
+
+def test_one_job_is_not_the_new_version_of_another_on_the_same_tables(tmp_path):
+    sales = "insert into ledger (id, v) select id, amount from orders"
+    refunds = "insert into ledger (id, v) select id, -refund from orders where refund > 0"
+    built(tmp_path, "create table orders (id int, amount int, refund int, back int)", sales, refunds)
+    drop, breaks = "alter table orders drop column refund", [("orders.refund", "reads", "ledger")]
+    assert broken(judged(tmp_path, drop, sales)) == breaks
+    assert broken(judged(tmp_path, drop, sales.replace("amount", "abs(amount)"))) == breaks
+    assert broken(judged(tmp_path, drop, refunds.replace("refund", "back"))) == []
+
+
+def test_statements_that_touch_one_table_need_it(tmp_path):
+    log = (
+        ran("create table events (id int, what text, seen int, old int, spare int)", "01-01"),
+        ran("insert into events (id, what) values (1, 'a')", "08-01", "app"),
+        ran("update events set seen = 1", "08-01", "app"),
+        ran("delete from events where old = 1", "08-02", "app"),
+        ran("select id from other", "08-03"),
+    )
+    bridge = built(tmp_path, *log)
+    needed = [
+        c for c in ("what", "seen", "old", "spare") if broken(judged(tmp_path, f"alter table events drop column {c}"))
+    ]
+    assert needed == ["what", "seen", "old"]
+    assert set(broken(judged(tmp_path, "drop table events"))) == {("events", "changes", None)}
+    assert rows(bridge.report("orphans"), "orphans", "advice") == ["review: it is still being loaded"]
+    assert rows(bridge.report("profile", "events"), "writers", "user", "runs") == [("app", 3)]

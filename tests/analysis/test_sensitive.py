@@ -27,6 +27,7 @@ FORMS = {
     "select md5(email) as v from people union all select email from people": "verbatim",
     "with h as (select email as e, md5(city) as m from people) select m || e as v from h": "transformed",
     "select md5(city) || email as v from (select city, email from people)": "transformed",
+    "select md5(email) || e as v from people p join people q(i, e, c) on i = p.id": "transformed",
     "select count(distinct email) as v from people": "aggregated",
     "select sum(length(email)) as v from people": "aggregated",
     "select max(email) as v from people": "transformed",
@@ -163,3 +164,34 @@ def test_a_star_over_unknown_columns_is_a_gap(tmp_path):
     assert rows(answer, "gaps", "dataset", "writes") == [("people", "everything")]
     assert "More may be hidden" in answer["summary"]
     assert rows(answer, "sources", "dataset", "column") == [("src", "x")]
+
+
+@pytest.mark.parametrize(
+    ("written", "read", "doubted"),
+    [
+        ("out/people/", "out/", True),
+        ("out/people_", "out/people_0_0_0.csv.gz", True),
+        ("out/people/", "out/people/nl.csv", True),
+        ("out/people/", "out/places/", False),
+        ("out/", "out/places/", False),
+    ],
+)
+def test_files_that_may_be_read_under_another_name_are_a_gap(tmp_path, written, read, doubted):
+    log = PEOPLE, f"copy into 's3://b/{written}' from people", f"copy into back from 's3://b/{read}'"
+    answer = built(tmp_path, *log, sensitive=EMAIL).report("sensitive")
+    assert rows(answer, "gaps", "writes") == (["back"] if doubted else [])
+
+
+def test_a_table_that_is_read_through_a_view_cannot_go(tmp_path):
+    log = "create table step as select id, email from people", "create view v as select email from step"
+    answer = built(tmp_path, PEOPLE, *log, ran("select email from v", "03-09", "ann"), sensitive=EMAIL).report(
+        "sensitive"
+    )
+    assert rows(answer, "could_go", "dataset") == []
+    assert ("step", "read", ["ann", "etl"]) in rows(answer, "copies", "dataset", "use", "readers")
+
+
+def test_a_column_that_was_only_selected_may_be_in_a_copy_of_all_columns(tmp_path):
+    log = "create table backup as select * from people", "select email from people"
+    answer = built(tmp_path, *log, sensitive=EMAIL).report("sensitive")
+    assert rows(answer, "gaps", "dataset", "columns", "writes") == [("people", ["email"], "backup")]

@@ -95,6 +95,13 @@ def joined(estate):
     return query
 
 
+def delete_query(estate, query):
+    """Before Atlas 2.5, its column lineage outlives it."""
+    for part in live(query, "columnLineages"):
+        estate.delete(part)
+    estate.delete(query)
+
+
 def walk(estate, name, store="store", **options):
     found = estate.bridge(store).lineage(name, **options)
 
@@ -220,7 +227,7 @@ def test_lineage_that_ended_in_atlas_is_withdrawn_and_ours_stays(estate, how):
         for process in (query, *parts):
             estate.ask("DELETE", f"/v2/relationship/guid/{live(process, 'inputs')[0]['relationshipGuid']}")
     else:
-        estate.delete(query)
+        delete_query(estate, query)
     if how == "purged":
         estate.ask("PUT", "/admin/purge", [query["guid"]])
 
@@ -264,7 +271,7 @@ def test_a_pull_that_fails_changes_no_answer_and_the_next_one_goes_on(estate, pr
     query = joined(estate)
     pull(estate)
     before = estate.bridge().export()
-    estate.delete(query)
+    delete_query(estate, query)
     estate.hook_table("new", "id")
     estate.wait_for_search()
     proxy.failing = lambda request: b'"Process"' in request.content and Reply(503)
@@ -393,3 +400,18 @@ def test_the_command_says_what_it_pulled(estate):
     command = ("pull", "-c", estate.config(), "--store", str(estate.folder / "store"))
     assert "4 datasets, 8 columns, 1 process, 2 column edges, 0 terms" in cli(*command).output
     assert "nothing has changed" in cli(*command).output
+
+
+def test_a_tag_is_also_each_of_its_supertypes(estate, atlas):
+    joined(estate)
+    personal, contact, email = (atlas.unique(name) for name in ("personal", "contact", "email"))
+    for name, parents in ((personal, []), (contact, [personal]), (email, [contact])):
+        estate.ask("POST", "/v2/types/typedefs", {"classificationDefs": [{"name": name, "superTypes": parents}]})
+    column = atlas.entity("hive_column", hive(estate, "a.email"))
+    estate.ask("POST", f"/v2/entity/guid/{column['guid']}/classifications", [{"typeName": email, "propagate": False}])
+    pull(estate)
+    estate.settings["sensitive"] = {"tags": [personal]}
+
+    copies = estate.bridge().report("sensitive")["tables"]["copies"]
+
+    assert {(row["tag"], row["dataset"]) for row in copies} == {(personal, hive(estate, name)) for name in "bc"}

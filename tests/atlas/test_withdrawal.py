@@ -163,10 +163,26 @@ def test_a_run_cut_off_between_delete_and_purge_is_finished_by_the_next(shop, at
     assert atlas.arrows("rdbms_table", shop.t("b")) == atlas.arrows("rdbms_column", shop.t("b.id")) == set()
 
 
-def test_a_process_that_a_person_deleted_is_not_purged(shop, atlas):
+def test_an_annotated_process_that_a_person_deleted_is_not_purged(shop, atlas):
     old = shop.copy("a", "b")
     shop.publish()
-    shop.delete(*shop.writers("rdbms_table", shop.t("b")))
+    [process] = shop.writers("rdbms_table", shop.t("b"))
+    shop.edit(process, description="Why it was wrong")
+    shop.delete(process)
     shop.take_back(old)
-    assert shop.publish().withdrawn == 0
+    assert (shop.publish().withdrawn, shop.codes) == (0, {"not-purged": 1})
     assert atlas.arrows("rdbms_table", shop.t("b")) == {(shop.t("a"), shop.t("b"))}
+
+
+def test_a_process_that_somebody_deleted_is_purged_once_it_is_out_of_date(shop, atlas):
+    old = shop.copy("a", "b", "id")
+    shop.publish()
+    [process] = atlas.entity("rdbms_table", shop.t("b"))["relationshipAttributes"]["outputFromProcesses"]
+    shop.delete(process)
+    shop.take_back(old)
+    shop.copy("c", "b", "id")
+
+    shop.publish()
+
+    assert atlas.request("GET", f"/v2/entity/guid/{process['guid']}").status_code == 404
+    assert (atlas.arrows("rdbms_table", shop.t("b")), shop.codes) == ({(shop.t("c"), shop.t("b"))}, {})

@@ -98,9 +98,10 @@ def test_a_writer_is_purged_only_with_all_its_outputs(atlas):
         return sorted(header["typeName"] for header in headers)
 
     assert types_affected("DELETE", "DELETE", BULK, params={"guid": guids[0]}) == ["fs_path"]
-    assert types_affected("DELETE", "DELETE", BULK, params={"guid": guids[1]}) == ["Process", "fs_path"]
+    writer = [] if atlas.request("GET", "/admin/version").json()["Version"].startswith(("2.3", "2.4")) else ["Process"]
+    assert types_affected("DELETE", "DELETE", BULK, params={"guid": guids[1]}) == [*writer, "fs_path"]
     assert types_affected("PURGE", "PUT", "/admin/purge", json=guids[:1]) == ["fs_path"]
-    assert types_affected("PURGE", "PUT", "/admin/purge", json=guids[1:]) == ["Process", "fs_path"]
+    assert types_affected("PURGE", "PUT", "/admin/purge", json=guids[1:]) == [*writer, "fs_path"]
 
 
 def test_the_cookie_alone_logs_in_and_a_browser_needs_the_csrf_token(atlas):

@@ -78,6 +78,13 @@ def test_an_annotated_process_stays_with_its_datasets(wh):
     assert wh.arrows("t.x") == {("a.x", "t.x")}
 
 
+def test_any_attribute_that_somebody_filled_in_is_an_annotation(wh):
+    wh.mine(BUILD)
+    wh.edit(wh.get("t"), contact_info="The data team")
+    assert "somebody annotated it (contact_info)" in wh.cli("forget", "logs", "--yes")
+    assert wh.get("t")["attributes"]["contact_info"] == "The data team"
+
+
 def test_a_table_that_another_tool_published_stays(wh):
     wh.foreign_table("t", "x")
     wh.mine(BUILD)

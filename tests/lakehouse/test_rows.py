@@ -120,3 +120,18 @@ def test_an_export_that_cannot_delete_stands_and_the_next_one_deletes(clock):
     declare("e")
     assert export()["deleted_files"] > 0
     assert_no_file_is_missing_or_stray()
+
+
+def test_failed_statements_and_dropped_columns_are_as_in_the_reports():
+    load = "insert into b (x) select x from a"
+    statements = [("create table b (x int, old int)", "SUCCESS"), (load, "SUCCESS"), (load, "FAIL")]
+    statements += [("insert into b (old) select x from c", "SUCCESS"), ("alter table b drop column old", "SUCCESS")]
+    lines = (line(sql, str(n), START_TIME=at(n), EXECUTION_STATUS=how) for n, (sql, how) in enumerate(statements))
+    write("logs/1", *lines)
+    configure({"log": LOG})
+    cli("run")
+    export(format="parquet")
+    assert rows(
+        "select run_count, failed_run_count, last_run_status from pipeline_details where sql = '" + load + "'"
+    ) == [(2, 1, "failed")]
+    assert rows("select asset_name from assets where status = 'DELETED'") == [("old",)]

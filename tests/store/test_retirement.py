@@ -176,3 +176,67 @@ def test_the_order_in_which_files_arrive_changes_nothing(seed):
             mine(name, *files[name], store=store)
         assert lineage(store) == lineage("at-once")
     assert Bridge(store="at-once").prune().to_dict()["retired_lineage"]
+
+
+@pytest.mark.parametrize("kind", ["view", "table"])
+@pytest.mark.parametrize(
+    ("before", "inputs"),
+    [
+        (["create {} v as select x from a"], {"a"}),
+        (["create {} if not exists v as select x from a"], {"a"}),
+        (["create table v (x int)"], set()),
+        (["create table v (x int)", "drop table v"], {"b"}),
+        ([], {"b"}),
+    ],
+)
+def test_create_if_not_exists_of_what_exists_is_no_lineage(kind, before, inputs):
+    again = f"create {kind} if not exists v as select x from b"
+    mine("1", *(on(day, sql.format(kind)) for day, sql in enumerate(before)), on(5, again), on(6, again))
+    assert {source for source, _ in runs(graph())} == inputs
+
+
+@pytest.mark.parametrize(
+    ("definition", "drop"),
+    [
+        ("create pipe p auto_ingest = true as copy into t from 's3://b/in/'", "drop pipe p"),
+        ("create task k schedule = '1 minute' as insert into t (x) select x from a", "drop task if exists k"),
+        ("create dynamic table t target_lag = '1 minute' warehouse = w as select x from a", "drop dynamic table t"),
+    ],
+)
+def test_what_runs_by_itself_stands_until_it_is_dropped(definition, drop):
+    configure(idle_days=30)
+    mine("1", on(1, definition), on(2, "truncate table t"), on(100, "insert into t (x) select x from backfill"))
+    assert reasons() == {}
+    mine("2", on(101, drop))
+    assert len(reasons()) == 1
+
+
+@pytest.mark.parametrize(
+    "sign", ["undrop table t", "select x from t", "insert into t values (1)", "update t set x = 1", None]
+)
+def test_a_dropped_table_that_is_used_again_is_not_pruned(sign):
+    mine("1", on(1, "create table t as select x from a"), on(2, "drop table t"))
+    mine("2", on(3, sign or "select x from a"))
+    assert len(Bridge(store="store").prune(dry_run=True).to_dict()["gone"]) == (0 if sign else 1)
+
+
+def test_an_input_outside_the_filter_that_is_made_again_is_not_pruned():
+    statements = "create table m.t as select x from raw.a", "drop table raw.a", "create table raw.a (x int)"
+    write("log", *(on(day, sql) for day, sql in enumerate((*statements, "create table raw.other (x int)"))))
+    bridge = Bridge(store="store")
+    bridge.mine("log", dialect="snowflake", connection="wh", schemas=["m"])
+    assert bridge.prune(dry_run=True).to_dict()["gone"] == []
+    assert [one["name"] for one in graph()["datasets"]] == ["dw.m.t@wh", "dw.raw.a@wh"]
+
+
+@pytest.mark.parametrize("kept", [False, True])
+def test_a_refresh_keeps_what_a_rotated_log_no_longer_holds(kept):
+    daily = "insert into t (x) select x from a"
+    first = on(1, "create view v as select x from a"), on(2, daily)
+    mine("current", *first)
+    if kept:
+        write("logs/current.1", *first)
+    mine("current", on(8, daily))
+    for _ in range(2):
+        Bridge(store="store").mine("logs", dialect="snowflake", connection="wh", refresh=True)
+        assert runs(graph()) == {("a", "v"): 1, ("a", "t"): 2}

@@ -35,12 +35,13 @@ def impact(question: Question) -> Answer:
     kinds = {name: condition.kind for name, condition in store.overview.conditions(names).items()}
     notes = subjects.notes(store, names)
     labels = store.overview.labels({step.process for step in walk.values()})
-    how = _how(walk, start)
+    how, dropped = _how(walk, start), store.catalogue.dropped(names)
 
     rows: list[Sequence[Cell]] = []
     for reached, step in walk.items():
         read = readers[reached]
-        place = *reached, kinds.get(reached.dataset), step.distance, _PRIORITIES.get(step.distance, "low")
+        priority = "dropped" if reached.dataset in dropped else _PRIORITIES.get(step.distance, "low")
+        place = *reached, kinds.get(reached.dataset), step.distance, priority
         way = how[reached], str(step.parent), labels[step.process].name
         rows.append((*place, *way, notes[reached.dataset].owner, subjects.users(read), iso(subjects.latest(read))))
     affected = Table(

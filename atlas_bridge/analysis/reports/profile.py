@@ -56,8 +56,8 @@ def profile_of(question: Question, name: str, all_writers: Sequence[Use]) -> Ans
         "removed": iso(condition.removed_at) if condition else None,
     }
     writing: list[Sequence[Cell]] = [
-        (one.runs or None, iso(one.last), "".join(one.users) or None, one.retired, one.text)
-        for one in store.activity.writing(name)
+        (one.runs or None, iso(one.last), ", ".join(one.users) or None, one.retired, one.text)
+        for one in (*store.activity.writing(name), *store.activity.changing(name))
     ]
     reading: list[Sequence[Cell]] = [
         (one.runs, iso(one.last), one.users, one.text) for one in store.activity.reading(name, since=recent.since)

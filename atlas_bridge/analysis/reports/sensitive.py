@@ -112,9 +112,17 @@ class _Readers:
             self._uses[Subject(use.dataset)].append(use)
 
     def of(self, at: Subject) -> tuple[list[str], str | None]:
-        named, blind = self._uses[at], self._needs.blind_readers(at.dataset)
+        """Those who read it through a view count."""
+        named, blind = list(self._uses[at]), self._needs.blind_readers(at.dataset)
+        seen, waiting = {at}, [at]
+        while waiting:
+            for target, _, write in self._spread.onward(waiting.pop()):
+                if write.operation == "VIEW" and target not in seen:
+                    seen.add(target)
+                    waiting.append(target)
+                    named += self._uses[target]
         users = {use.user for use in named if use.user}.union(*(read.users for read in blind))
-        users.update(name for carry in self._spread.onward(at) for name in _who(carry.write))
+        users.update(name for *_, write in self._spread.onward(at) if not write.is_past for name in _who(write))
         times = [use.last for use in named] + [read.last for read in blind]
         return sorted(users), iso(max(filter(None, times), default=None))
 

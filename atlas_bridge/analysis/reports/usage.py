@@ -90,6 +90,8 @@ def _unused_columns(store: Store, readers: Mapping[Subject, list[Use]], since: i
     read = defaultdict(set)
     for use in store.usage.readers(columns=True, since=since):
         read[use.dataset].add(plain(use.column or ""))
+    for name, column in store.activity.tested_columns(since=since):
+        read[name].add(plain(column))
     doubtful = {step.near for step in store.catalogue.untraced_steps(names, upstream=False)}
     fewest: dict[str, int] = {}  # the columns that a * is known to have given
     for name, text, known in store.activity.starred(since=since):

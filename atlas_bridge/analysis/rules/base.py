@@ -65,6 +65,10 @@ class Scene:
         return self.store.derivations.vanished()
 
     @cached_property
+    def _lost_before(self) -> set[tuple[str, str]]:
+        return self.store.former().lost_columns()
+
+    @cached_property
     def steps(self) -> list[Step]:
         return sorted(step for step in self.store.catalogue.all_steps() if step.near != step.far)
 
@@ -90,7 +94,7 @@ class Scene:
         return self.earlier.trace(tag) if self.earlier and tag in self.earlier.marks.reasons else {}
 
     def exists(self, at: Subject) -> bool:
-        return at.dataset not in self.vanished and at not in self.lost
+        return at.dataset not in self.vanished and at not in self.lost and at not in self._lost_before
 
     def chosen(self, patterns: Sequence[str]) -> set[str]:
         """The datasets that match, without those that were dropped."""

@@ -1,6 +1,6 @@
 """The two ways of reading: listing a type by search, which may trail and skip, and reading by guid, which is exact."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from atlas_bridge.atlas.client import AtlasClient, Json
 from atlas_bridge.atlas.errors import NO_SUCH_GUID, Forbidden, Refused
@@ -26,12 +26,13 @@ class Fetcher:
         reply = self._client.call("GET", "/v2/types/typedefs", params={"type": "entity"})
         if not isinstance(reply, dict) or not reply.get("entityDefs"):
             raise self._client.not_atlas("it lists no entity types")
-        parents = {found["name"]: found.get("superTypes") or [] for found in reply["entityDefs"]}
-        ancestries = {name: [name] for name in parents}
-        for ancestry in ancestries.values():
-            for name in ancestry:
-                ancestry += [parent for parent in parents.get(name, ()) if parent not in ancestry]
-        return ancestries
+        return _ancestries(reply["entityDefs"])
+
+    def tag_supertypes(self) -> dict[str, list[str]]:
+        reply = self._client.call("GET", "/v2/types/typedefs", params={"type": "classification"})
+        return {
+            name: found[1:] for name, found in _ancestries(reply.get("classificationDefs") or ()).items() if found[1:]
+        }
 
     def pages(self, type_name: str) -> Iterator[list[Json]]:
         """The active entities, oldest first. Some come twice.
@@ -92,3 +93,12 @@ class Fetcher:
             return
         for entity in found:
             yield entity["guid"], None if entity.get("status") == "DELETED" else entity
+
+
+def _ancestries(definitions: Iterable[Json]) -> dict[str, list[str]]:
+    parents = {found["name"]: found.get("superTypes") or [] for found in definitions}
+    ancestries = {name: [name] for name in parents}
+    for ancestry in ancestries.values():
+        for name in ancestry:
+            ancestry += [parent for parent in parents.get(name, ()) if parent not in ancestry]
+    return ancestries

@@ -37,6 +37,7 @@ class Mirroring:
     def __init__(self, client: AtlasClient, clean: Cleaner, problems: Problems, progress: Progress) -> None:
         self._fetcher = Fetcher(client, problems)
         self._copier = Copier(self._fetcher.ancestries(), clean)
+        self.tag_supertypes = self._fetcher.tag_supertypes()
         self._progress = progress
         self._listed = 0
         self.changes = Changes()

@@ -2,18 +2,16 @@
 
 import json
 import re
-from functools import cache
 
-from atlas_bridge.atlas import typedefs
 from atlas_bridge.atlas.client import AtlasClient, Json
-from atlas_bridge.atlas.entities import COLUMN_LIST, LAST_RUN, PUBLISHER, UNKNOWN
+from atlas_bridge.atlas.entities import COLUMN_LIST, PUBLISHER
 from atlas_bridge.atlas.errors import RELATIONSHIP_EXISTS, Refused
 from atlas_bridge.atlas.reading import own_tags, related
+from atlas_bridge.atlas.upkeep.marks import written_by_people
 from atlas_bridge.atlas.writing import update
 from atlas_bridge.model.graph import digest
 
 _TEXTS = ("description", "userDescription", "displayName", "owner")
-_WRITTEN_BY_US = {"qualifiedName", "inputs", "outputs", "objectPrefix", "bucketName", "size", "lastModifiedTime"}
 _OF_A_TAG = ("typeName", "attributes", "propagate", "removePropagationsOnEntityDelete", "validityPeriods")
 
 
@@ -69,29 +67,6 @@ def carry(client: AtlasClient, old: Json, wrote: Json, new: Json) -> None:
             set_aside(f"{group}_{name}", values[name])
     if texts or properties != had:
         update(client, new, texts, **({"customAttributes": properties} if properties != had else {}))
-
-
-def written_by_people(entity: Json, wrote: Json) -> Json:
-    """Attributes that we never write, and those of ours that somebody edited."""
-    ours = _WRITTEN_BY_US | (_our_attributes() if entity["typeName"].startswith("bridge_") else set())
-    return {
-        name: value
-        for name, value in entity["attributes"].items()
-        if value and value != UNKNOWN and name != LAST_RUN and not _is_reference(value)
-        if (value != wrote[name] if name in wrote else name not in ours)
-    }
-
-
-def _is_reference(value: object) -> bool:
-    """Atlas repeats the older relationships, such as a table's `db` and `columns`, among the attributes."""
-    first = value[0] if isinstance(value, list) else value
-    return isinstance(first, dict) and "guid" in first and "typeName" in first
-
-
-@cache
-def _our_attributes() -> frozenset[str]:
-    definitions = typedefs.bundled()["entityDefs"]
-    return frozenset(attribute["name"] for one in definitions for attribute in one.get("attributeDefs", ()))
 
 
 def _filled_in(tag: Json) -> Json:

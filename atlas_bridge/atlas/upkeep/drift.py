@@ -12,9 +12,9 @@ from atlas_bridge.atlas.errors import Forbidden, Refused
 from atlas_bridge.atlas.ledger import Ledger
 from atlas_bridge.atlas.links import link
 from atlas_bridge.atlas.plan import Plan
-from atlas_bridge.atlas.reading import by_guid, read, related
+from atlas_bridge.atlas.reading import by_guid, ever_related, read, related
 from atlas_bridge.atlas.survey import Survey
-from atlas_bridge.atlas.upkeep.marks import marks
+from atlas_bridge.atlas.upkeep.deleted import purgeable
 from atlas_bridge.atlas.writing import purge, update
 from atlas_bridge.model.problems import Problem, Problems
 from atlas_bridge.model.reports import Progress
@@ -75,21 +75,11 @@ class Reconciliation:
         self._find_broken_links([change for change in changes if _is_ours(change)], progress)
 
     def clear_away(self, without_ours: Callable[[Key, Json], Json]) -> None:
-        """Atlas draws a deleted process beside the one that takes its place. An annotated one is left to be read."""
+        """Atlas draws a deleted process beside the one that takes its place."""
         missing = [key for key in self._before if is_process(key) and self._survey.found.get(key, True) is None]
-        deleted = by_guid(self._client, (self._before[key].guid for key in missing), whole=True)
-        parts = {part["guid"]: guid for guid, one in deleted.items() for part in _all(one, "columnLineages")}
-        going = {}
-        kept = {guid for part, guid in parts.items() if part not in deleted}
-        for key in missing:
-            if (found := deleted.get(self._before[key].guid)) and found["status"] == "DELETED":
-                going[found["guid"]] = key
-                if _all(found, "meanings") or marks(without_ours(key, found), self._before[key]):
-                    kept |= {found["guid"], parts.get(found["guid"], "")}
-                    message = f"The deleted process {found['guid']} was annotated, so it is left, and Atlas draws it."
-                    self._problems.add(Problem("not-purged", message, " ".join(key)[:300]))
+        going = purgeable(self._client, {key: self._before[key] for key in missing}, without_ours, self._problems)
         if not self._dry_run:
-            purge(self._client, {guid: key for guid, key in going.items() if guid not in kept}, self._problems)
+            purge(self._client, going, self._problems)
 
     def relink(self) -> None:
         for entity, attribute, other in () if self._dry_run else self._links:
@@ -188,7 +178,7 @@ class Reconciliation:
             progress("Comparing relationships", done, len(linked))
             entity, broken = linked[key].entity, []
             for end, keys in entity.ends.items():
-                dropped = _guids(_all(whole, end)) - _guids(related(whole, end))
+                dropped = _guids(ever_related(whole, end)) - _guids(related(whole, end))
                 broken += [(end, other) for other in keys if self._survey.guid(other) in dropped]
             if (parent := entity.parent) and not related(whole, parent.attribute):
                 broken.append((parent.attribute, parent.key))
@@ -202,10 +192,6 @@ class Reconciliation:
 
 def _is_ours(change: Change) -> bool:
     return change.found is not None and is_ours(change.found) and not change.stands_in
-
-
-def _all(found: Json, attribute: str) -> list[Json]:
-    return (found.get("relationshipAttributes") or {}).get(attribute) or []
 
 
 def _guids(references: Iterable[Json]) -> set[str]:

@@ -20,7 +20,7 @@ from atlas_bridge.atlas.reading import by_guid, own_tags, read, related
 from atlas_bridge.atlas.sending import Sender
 from atlas_bridge.atlas.settings import AtlasSettings
 from atlas_bridge.atlas.survey import Survey
-from atlas_bridge.atlas.upkeep.carrying import carry, written_by_people
+from atlas_bridge.atlas.upkeep.carrying import carry
 from atlas_bridge.atlas.upkeep.marks import marks
 from atlas_bridge.atlas.upkeep.moves import Moves
 from atlas_bridge.atlas.upkeep.withdrawal import Group, Withdrawal
@@ -251,8 +251,7 @@ class Renaming:
         return self._ledger.notes.get(key) or Note("", self._moves[key].guid, {}, 0)
 
     def _is_annotated(self, key: Key, found: Json) -> bool:
-        entity, note = self._annotator.without_ours(key, found), self._note(key)
-        return bool(marks(entity, note) or written_by_people(entity, note.wrote))
+        return bool(marks(self._annotator.without_ours(key, found), self._note(key)))
 
 
 def _needed(entity: Json, moving: set[str]) -> str | None:

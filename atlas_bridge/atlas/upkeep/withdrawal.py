@@ -10,6 +10,7 @@ from atlas_bridge.atlas.errors import Forbidden, Refused
 from atlas_bridge.atlas.ledger import Ledger
 from atlas_bridge.atlas.plan import PROCESS_TYPES, Plan
 from atlas_bridge.atlas.reading import read, related
+from atlas_bridge.atlas.upkeep.deleted import purgeable
 from atlas_bridge.atlas.upkeep.marks import marks
 from atlas_bridge.model.problems import Problem, Problems
 
@@ -44,17 +45,22 @@ class Withdrawal:
         types = {*_TYPES, COLUMN_LINEAGE}
         self._stale = [key for key in ledger.notes if key not in plan and key.type in types and among(key)]
         self._gone: list[Key] = []
+        self._drawn: set[Key] = set()  # those of them that wait to be purged
 
     def judge(self, without_ours: Callable[[Key, Json], Json]) -> list[Judged]:
         """Read what is stale."""
         found = dict(read(self._client, self._stale, whole=True))
         self._gone = [key for key in self._stale if key not in found]
-        by_guid = {entity["guid"]: key for key, entity in found.items()}
+        # An earlier run may have been cut off between deleting and purging. Others were deleted by hand.
+        self._drawn = {key for key in self._gone if self._ledger.accepted(key) == _DELETING}
+        others = {key: self._ledger.notes[key] for key in self._gone if key not in self._drawn}
+        self._drawn.update(purgeable(self._client, others, without_ours, self._problems).values())
+        keys = {entity["guid"]: key for key, entity in found.items()}
         judged = []
         for key, entity in found.items():
-            if any(owner["guid"] in by_guid for owner in related(entity, "process")):
+            if any(owner["guid"] in keys for owner in related(entity, "process")):
                 continue
-            parts = [by_guid.get(part["guid"]) for part in related(entity, "columnLineages")]
+            parts = [keys.get(part["guid"]) for part in related(entity, "columnLineages")]
             group = {key: entity} | {part: found[part] for part in parts if part}
             reasons = [self._reason_to_keep(*member) for member in group.items()]
             reasons.append("it has column lineage that others wrote" if None in parts else None)
@@ -77,8 +83,7 @@ class Withdrawal:
 
     def carry_out(self, groups: list[Group]) -> int:
         """Delete and then purge, since Atlas goes on drawing a deleted process. Returns how many entities went."""
-        # An earlier run may have been cut off between the two.
-        self._ledger.record(dict.fromkeys(key for key in self._gone if self._ledger.accepted(key) != _DELETING))
+        self._ledger.record(dict.fromkeys(key for key in self._gone if key not in self._drawn))
         if self._purge([key for key in self._gone if key in self._ledger.notes]):
             self._ledger.record(dict.fromkeys(self._gone))
         count = 0

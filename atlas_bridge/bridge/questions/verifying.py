@@ -101,7 +101,7 @@ def _rehearse(proposal: Proposal, now: Scene) -> Scene:
         statement = Statement(ProcessKind.QUERY, (table,), (table,), (edge,), "RENAME COLUMN", "RENAME")
         records.append(Ran(statement, record_key(f"proposed\0{table}\0{old}"), Run()))
     dropped: list[Record] = [Removed(loss.dataset) for loss in proposal.losses if loss.column is None]
-    store.derivations.forget_definitions(proposal.rebuilt)
+    store.retirement.retire_definitions(proposal.rebuilt)
     store.writer("proposed SQL").write([*records, *dropped])
     lost = {Subject(*loss[:2]) for loss in proposal.losses if loss.column}
     return Scene(store, now.sensitivity, now.tags, lost, now)

@@ -96,17 +96,20 @@ class FileFeed:
         if barren := {digest(name) for name, tally in tallies.items() if tally.had_problems and not tally.entries}:
             state["barren"] = " ".join(sorted(barren))
         intake.newly_barren = not barren <= was_barren
+        replay_all = intake.refresh and any(tally.rotated for tally in tallies.values())
         for name, tally in tallies.items():
             if not tally.opened or (tally.had_problems and not tally.entries):
                 continue  # it says why again next run, and what it gave under other settings stays
             old, version = tally.old, tally.version
-            if old and not (tally.only_grew and old.selection == intake.selection):
+            rotated = tally.rotated and bool(old and old.options == options)
+            # What was rotated away cannot be read again, so it stays. It may have come back under another name.
+            if (old and not (tally.only_grew and old.selection == intake.selection)) or replay_all:
                 intake.rewritten.add(name)
             if name in intake.reading.unfinished:
                 version = None
-            elif intake.refresh or (old and old.options != options):
+            elif (intake.refresh and not rotated) or (old and old.options != options):
                 intake.reopened.add(name)
-            new = Note(version, options, intake.selection, tally.entries, tally.checksum, tally.last)
+            new = Note(version, options, intake.selection, tally.entries, tally.checksum, tally.last, rotated)
             intake.notes[name] = json.dumps(new)
 
     def sample(self, reading: Reading) -> Iterator[Entry]:

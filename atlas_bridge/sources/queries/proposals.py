@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from atlas_bridge.model import clock
+from atlas_bridge.model.clock import DAY
 from atlas_bridge.model.graph import Column, Dataset
 from atlas_bridge.model.identifiers import spell_dotted, split_spelled, unquote
 from atlas_bridge.model.names import DEFAULT_SCHEMAS, Connection, TableNamer, is_qualified, split_table
@@ -45,25 +47,29 @@ class Ground:
 
 
 def propose(entries: Sequence[Entry], ground: Ground) -> Proposal:
-    """Each file is one session, and they run in order."""
+    """Each file is one session, and they run in order, after all that the logs show."""
+    start = clock.now() + 2 * DAY  # a log's clock may be a day ahead
+    entries = [entry._replace(started=start + number) for number, entry in enumerate(entries)]
     proposal, catalog = Proposal(), _catalog(ground, assume_whole=False)
     namer = TableNamer(ground.own, ground.connections)
     translator = Translator(
         ground.own.dialect, namer, ground.patterns, catalog, Selection(), assume_column_names=True, keep_noise=True
     )
     for position, (entry, step) in enumerate(_replay(entries, ground, catalog)):
-        where, records = f"{entry.object}:{entry.line}", translator.records(step, None)
+        where, records = f"{entry.object}:{entry.line}", translator.records(step, entry.started)
         proposal.records += records
         reads = {translator.name(place): columns for place, columns in step.reads.items()}
         proposal.steps.append(Proposed(where, reads, tuple(one.statement for one in records if isinstance(one, Ran))))
         for taken_back in (record for record in records if isinstance(record, Withdrawn)):
             _withdraw(proposal.steps, position, taken_back)
-        proposal.rebuilt.update(map(namer.name, _rebuilt(step)))
+        proposal.rebuilt = dict.fromkeys(map(namer.name, _rebuilt(step)), entry.started or start) | proposal.rebuilt
         for problem in (*step.problems, *_unplaced(step, ground, namer)):
             proposal.problems.append(replace(problem, where=where, error=problem.code not in _MILD))
     _find_losses(entries, ground, namer, proposal)
     proposal.problems = list(dict.fromkeys(proposal.problems))
-    proposal.rebuilt -= {loss.dataset for loss in proposal.losses if loss.column is None}
+    for loss in proposal.losses:
+        if loss.column is None:
+            proposal.rebuilt.pop(loss.dataset, None)
     return proposal
 
 

@@ -30,19 +30,31 @@ class Note(NamedTuple):
     entries: int
     checksum: int
     last: tuple[int, int | None, str | None] = (0, None, None)  # the last entry's length, time and id
+    rotated: bool = False  # it once gave records that it no longer holds
 
 
 class Tally:
     """What an object gives in this run, held against what it gave before."""
 
-    __slots__ = ("checksum", "entries", "had_problems", "last", "old", "only_grew", "opened", "version")
+    __slots__ = ("checksum", "entries", "first", "had_problems", "last", "old", "only_grew", "opened", "version")
 
     def __init__(self, version: str | None, old: Note | None) -> None:
         self.version, self.old = version, old
         self.entries = self.checksum = 0
         self.last: tuple[int, int | None, str | None] = (0, None, None)
+        self.first: int | None = None  # the first entry's time
         self.opened = self.had_problems = False
         self.only_grew = not old or not old.entries
+
+    @property
+    def rotated(self) -> bool:
+        """Whether later records have ever taken the place of those that it held. A file that was mended has not."""
+        if not self.old or self.old.rotated:
+            return bool(self.old)
+        ended = self.old.last[1]
+        if not self.entries:
+            return bool(self.old.entries)
+        return self.first is not None and ended is not None and self.first > ended
 
     def cut_short(self, entry: Entry) -> Entry | None:
         """The start of this next entry, marked as failed, if the last run caught it half written and took it so."""
@@ -56,6 +68,8 @@ class Tally:
         return entry._replace(sql=start, id=id_, outcome=Outcome.FAILED) if same else None
 
     def add(self, entry: Entry, earlier: set[tuple[int, int]]) -> None:
+        if not self.entries:
+            self.first = entry.started
         self.entries += 1
         self.last = len(entry.sql), entry.started, entry.id
         self.checksum = zlib.crc32(entry.sql.encode(errors="replace"), self.checksum)

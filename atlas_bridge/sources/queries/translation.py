@@ -17,7 +17,7 @@ from atlas_bridge.sources.queries.entries import Entry
 from atlas_bridge.sources.queries.selection import Selection, is_system_table
 from atlas_bridge.sql.catalog import Catalog, KnownTable
 from atlas_bridge.sql.effects import Place
-from atlas_bridge.sql.facts import Cleared, Defined, Dropped, Flow, Flowed, Step, Ticket, Undone
+from atlas_bridge.sql.facts import Change, Cleared, Defined, Dropped, Flow, Flowed, Step, Ticket, Undone
 
 MAX_TEXT = 30_000  # characters of a statement that are kept
 _CACHED = 8192
@@ -69,9 +69,11 @@ class Translator:
             match fact:
                 case Undone(table, (int(key), *_), flow):
                     records.append(Withdrawn(key, self.name(table), flow and self._statement(flow)))
-                case Defined(table, kind, columns, location) if self._selection.allows(table):
+                case Defined(table, kind, columns, location):
                     self._described.pop(table, None)
-                    records.append(Described(self._dataset(table, kind, columns, location), time))
+                    # One that the filters leave out may be in the graph as an input, and has been dropped there.
+                    allowed = self._selection.allows(table)
+                    records.append(Described(self._dataset(table, kind, columns, location), time, vouched=allowed))
                 case Cleared(table, operation, (_, int(started), *_)):
                     records.append(Emptied(self.name(table), started, operation))
                 case Dropped(table, scaffolding):
@@ -87,7 +89,8 @@ class Translator:
         if key not in self._recent:
             if len(self._recent) >= _CACHED:
                 self._recent.clear()
-            query = self._query(step.type, step.shape, step.text[:MAX_TEXT], tuple(step.reads.items()), written)
+            reads = tuple(step.reads.items())
+            query = self._query(step.type, step.shape, step.text[:MAX_TEXT], reads, written, step.changes)
             self._recent[key] = query, step.reads
         return self._recent[key][0]
 
@@ -98,6 +101,7 @@ class Translator:
         text: str,
         reads: tuple[tuple[Place, frozenset[str]], ...],
         written: tuple[Place, ...],
+        changes: tuple[Change, ...],
     ) -> Query | str:
         tables = [place for place in (*dict(reads), *written) if isinstance(place, str)]
         if tables and not self._keep_noise and all(is_system_table(table, self._dialect) for table in tables):
@@ -108,7 +112,8 @@ class Translator:
         for place, columns in reads:
             shown = frozenset(filterfalse(is_stand_in, columns))
             named[self.name(place)] = shown | named.get(self.name(place), frozenset())
-        return Query(str(type_), shape, text, named)
+        changed = {(self.name(table), column, tests) for table, column, tests in changes}
+        return Query(str(type_), shape, text, named, tuple(sorted(changed)))
 
     def _make_statement(self, flow: Flow) -> Statement | None:
         read = [place for place in flow.rows.inputs if isinstance(place, str)]
@@ -160,7 +165,8 @@ class Translator:
     def _dataset(
         self, table: str, kind: DatasetKind, columns: tuple[Column, ...] | None, location: Location | None
     ) -> Dataset:
-        self._check_qualified(table)
+        if self._selection.allows(table):
+            self._check_qualified(table)
         known = self._catalog.lookup(table)
         keys = columns[-known.partitions :] if columns and known and known.partitions else ()
         return Dataset(

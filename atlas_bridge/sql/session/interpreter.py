@@ -68,7 +68,7 @@ class Interpreter:
             step = step._replace(text=text.sql)
         if failed:
             self.ledger.fail(ending=statement.effects[:1] == (effects.Transaction("commit"),))
-            return step._replace(reads={}, problems=())
+            return step._replace(reads={}, problems=(), changes=())
         if self._scope.session.transaction and self._commits(statement):
             self.ledger.commit()
         if not statement.inert or self._trace:

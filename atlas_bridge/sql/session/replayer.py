@@ -167,7 +167,7 @@ class Replayer:
             return step
         interpreter.ledger.facts, interpreter.nested = [], []
         every_problem = tuple(dict.fromkeys((*step.problems, *problems))) if not failed else ()
-        return Step(step.type, step.shape, step.text, tuple(facts), step.reads, every_problem)
+        return Step(step.type, step.shape, step.text, tuple(facts), step.reads, every_problem, step.changes)
 
 
 def _combine(steps: list[Step], nested: list[Step]) -> Step:
@@ -182,4 +182,5 @@ def _combine(steps: list[Step], nested: list[Step]) -> Step:
         facts=(),
         reads=reads,
         problems=tuple(dict.fromkeys(problem for step in steps + nested for problem in step.problems)),
+        changes=tuple(sorted({change for step in steps + nested for change in step.changes})),
     )

@@ -1,12 +1,12 @@
 """An analysis, with all that can be worked out from it once."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from atlas_bridge.model.problems import Problem
-from atlas_bridge.sql.effects import Analysis, Place, Relation, Select, Write
-from atlas_bridge.sql.facts import Flow, Step
+from atlas_bridge.sql.effects import Analysis, Create, Effect, Place, Relation, Select, Write
+from atlas_bridge.sql.facts import Change, Flow, Step
 from atlas_bridge.sql.session.folding import places_of, sources_of
 from atlas_bridge.sql.session.naming import SHARED, TEMP, is_temporary
 from atlas_bridge.sql.session.signs import Signs
@@ -39,7 +39,8 @@ class Statement:
         only_reads = all(isinstance(effect, Select) for effect in self.effects) and not reads_temps
         self.inert = only_reads and not signs.discards and signs.autocommit is None
         problems = tuple(map(_readable, analysis.problems))
-        self.step = Step(analysis.type, text.shape, text.sql, (), _reads(list(relations.values())), problems)
+        changes = tuple(sorted(set(_changes(self.effects))))
+        self.step = Step(analysis.type, text.shape, text.sql, (), _reads(list(relations.values())), problems, changes)
         members = sum(len(r.indirect) + sum([1 + len(c.sources) for c in r.columns]) for r in relations.values())
         # Roughly the bytes that it holds, foldings included.
         self.size = 2000 + (1 + MAX_VARIANTS * reads_temps) * (2 * len(text.sql) + _BYTES_PER_SOURCE * members)
@@ -52,6 +53,17 @@ def _reads(relations: list[Relation]) -> dict[Place, frozenset[str]]:
             if source.place in columns:
                 columns[source.place].add(source.column)
     return {place: frozenset(names) for place, names in columns.items() if not is_temporary(place)}
+
+
+def _changes(effects: tuple[Effect, ...]) -> Iterator[Change]:
+    for effect in () if any(isinstance(one, Create) for one in effects) else effects:
+        if isinstance(effect, Write) and isinstance(table := effect.target, str) and not is_temporary(table):
+            rows = effect.rows
+            if table not in rows.inputs:
+                yield from (Change(table, use.column, True) for use in rows.indirect if use.place == table)
+            if not rows.inputs:
+                named = (column.name for column in rows.columns if not rows.assumed)
+                yield from (Change(table, name, False) for name in ("", *named))
 
 
 def _readable(problem: Problem) -> Problem:

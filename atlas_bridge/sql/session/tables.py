@@ -4,7 +4,7 @@ from atlas_bridge.sql.catalog import KnownTable
 from atlas_bridge.sql.effects import Create, Names, Place, Reshape
 from atlas_bridge.sql.facts import Cleared, Defined, Dropped, Flow, Flowed
 from atlas_bridge.sql.session import limits
-from atlas_bridge.sql.session.folding import reshape
+from atlas_bridge.sql.session.folding import reshape, sources_of
 from atlas_bridge.sql.session.ledger import Ledger
 from atlas_bridge.sql.session.naming import is_named_for, looks_passing
 from atlas_bridge.sql.session.registry import Registry
@@ -49,11 +49,16 @@ class Tables:
         if recent is None or recent.original:
             return
         # Should the table be put in place, its flows must name the columns that it has by then.
+        read = {use.column for one in recent.trail for use in sources_of(one.flow.rows) if use.place == name}
         for flowed in recent.trail:
             flow = flowed.flow
             if flow.target == name and (rows := reshape(flow.rows, effect.columns, effect.renamed)) != flow.rows:
-                self.retract(flowed)
-                self.flow(Flowed(flow._replace(rows=rows), flowed.ticket))
+                before, after = ({column.name for column in side.columns} for side in (flow.rows, rows))
+                stays = bool(read & (before - after))  # it is the only way to what was made from those columns
+                if not stays:
+                    self.retract(flowed)
+                if not stays or after - before:
+                    self.flow(Flowed(flow._replace(rows=rows), flowed.ticket))
                 self.unsettle(name)
 
     def unsettle(self, name: str) -> None:

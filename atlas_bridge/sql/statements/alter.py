@@ -1,4 +1,4 @@
-"""Statements that change or remove a table that exists: ALTER, RENAME, DROP and TRUNCATE."""
+"""Statements that change or remove a table that exists: ALTER, RENAME, DROP, UNDROP and TRUNCATE."""
 
 from atlas_bridge.model.graph import Column, DatasetKind
 from atlas_bridge.model.identifiers import split_spelled
@@ -10,6 +10,7 @@ from atlas_bridge.sql.effects import (
     Empty,
     Env,
     Parts,
+    Relation,
     Relocate,
     Rename,
     Reshape,
@@ -266,3 +267,11 @@ def truncate(cursor: Cursor) -> Analysis:
         if table and not item.at("PARTITION", "WITH"):
             effects.append(Empty(table))
     return ddl(*effects)
+
+
+def restore(cursor: Cursor) -> Analysis:
+    """UNDROP or FLASHBACK. A table gets its own rows back, which is a write that has no lineage."""
+    cursor.expect("UNDROP", "FLASHBACK")
+    if not cursor.accept("TABLE", "DYNAMIC TABLE", "ICEBERG TABLE") or cursor.after("RENAME"):
+        return ddl()
+    return ddl(Write("RESTORE", cursor.table(), Relation()))

@@ -241,6 +241,16 @@ CREATE INDEX history_by_time ON history (started);
 CREATE INDEX history_by_query ON history (query);
 CREATE INDEX old_history_by_query ON history_by_day (query);
 
+-- What a statement does to its own table that no lineage shows, as INSERT ... VALUES or DELETE ... WHERE does.
+CREATE TABLE query_change (
+    query INTEGER NOT NULL REFERENCES query ON DELETE CASCADE,
+    dataset TEXT NOT NULL,
+    column TEXT NOT NULL, -- '' stands for the table itself, if the statement has no lineage
+    tests INTEGER NOT NULL, -- the column chooses rows; otherwise it is set
+    PRIMARY KEY (query, dataset, column, tests)
+) WITHOUT ROWID;
+CREATE INDEX change_by_dataset ON query_change (dataset, column);
+
 -- A dataset's complete list of columns, each time that a source gave a new one.
 CREATE TABLE schema_version (
     dataset INTEGER NOT NULL REFERENCES dataset ON DELETE CASCADE,

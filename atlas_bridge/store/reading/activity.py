@@ -66,11 +66,28 @@ class Activity:
 
     def reading(self, dataset: str, *, since: int | None = None) -> list[Said]:
         """The logged statements that read a dataset, the most frequent first."""
+        return self._said("query_read WHERE dataset = :name AND column = ''", name=dataset, since=since)
+
+    def changing(self, dataset: str, column: str | None = None, *, since: int | None = None) -> list[Said]:
+        """Likewise those that write it with no lineage, or that set or test a column of it unseen by lineage."""
+        chosen = "query_change WHERE dataset = :name AND column = :column"
+        return self._said(chosen, name=dataset, column=column or "", since=since)
+
+    def tested_columns(self, *, since: int | None = None) -> Iterator[tuple[str, str]]:
+        """Dataset and column, where a write chooses the rows of its own table."""
+        return self._db.execute(
+            f"""SELECT DISTINCT dataset, column FROM query_change WHERE tests AND query IN (
+                    SELECT query FROM ({LOG.format("query IN (SELECT query FROM query_change WHERE tests)")})
+                    WHERE outcome != 'failed' AND {SINCE})""",
+            {"since": since},
+        )
+
+    def _said(self, chosen: str, **values: object) -> list[Said]:
         rows = self._db.execute(
             f"""SELECT min(text), sum(runs), max(started), json_group_array(DISTINCT user)
-                FROM ({LOG.format("query IN (SELECT query FROM query_read WHERE dataset = :name AND column = '')")})
+                FROM ({LOG.format(f"query IN (SELECT query FROM {chosen})")})
                 JOIN query ON id = query WHERE outcome != 'failed' AND {SINCE} GROUP BY shape ORDER BY 2 DESC, 1""",
-            {"name": dataset, "since": since},
+            values,
         )
         return [Said(text, runs, last, sorted(filter(None, json.loads(users)))) for text, runs, last, users in rows]
 

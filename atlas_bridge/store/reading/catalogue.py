@@ -92,6 +92,11 @@ class Catalogue:
         """Every dataset's kind, by name. Much cheaper than `datasets`."""
         return dict(sorted((self._pulled_kinds() | self._graph.kinds()).items()))
 
+    def dropped(self, names: Collection[str]) -> set[str]:
+        """Those of these tables that only their lineage keeps in the graph."""
+        query = "SELECT name FROM json_each(?) CROSS JOIN dataset ON name = value WHERE dropped"
+        return {name for (name,) in self._db.execute(query, (json.dumps(list(names)),))}
+
     def dataset(self, name: str) -> Dataset | None:
         return self._with_pulled(name, self._graph.dataset(name))
 

@@ -3,25 +3,36 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from atlas_bridge.model.graph import ProcessKind
 
-DEFINING = ("VIEW", "CTAS", "CLONE")  # operations that make their table anew
 StatementId = int | str  # a pulled process is its own only statement, under its guid
 
 _WRITES = f"""
     SELECT statement.id, process.key, process.kind, statement.name, operation, partial, last_user, last_started,
-        far.name
+        NULL, far.name
     FROM dataset near JOIN process_dataset a ON a.dataset = near.id AND NOT a.output
     JOIN process ON process.id = a.process JOIN statement ON statement.process = a.process AND retired IS NULL
     JOIN process_dataset b ON b.process = a.process AND b.output = 1 JOIN dataset far ON far.id = b.dataset
     WHERE near.name = :name
-    UNION ALL SELECT guid, guid, '{ProcessKind.PULLED}', name, operation, 0, user, started, b.dataset
+    UNION ALL SELECT guid, guid, '{ProcessKind.PULLED}', name, operation, 0, user, started, NULL, b.dataset
     FROM pulled_end a JOIN pulled_process ON guid = a.process JOIN pulled_end b ON b.process = guid AND b.output = 1
     WHERE a.dataset = :name AND NOT a.output
-    ORDER BY 9, 8 DESC, 2"""
+    ORDER BY 10, 8 DESC, 2"""
+_RETIRED_WRITES = """
+    SELECT statement.id, process.key, process.kind, statement.name, operation, partial, last_user, last_started,
+        retired_at, far.name
+    FROM any_end a JOIN process ON process.id = a.process JOIN statement ON statement.process = a.process
+    JOIN any_end b ON b.process = a.process AND b.output JOIN dataset far ON far.id = b.dataset
+    WHERE a.dataset = (SELECT id FROM dataset WHERE name = :name) AND NOT a.output AND retired != 'void'
+    ORDER BY 10, 8 DESC, 2"""
+_RETIRED_USES = """
+    SELECT statement, far.name, source_column, target_column, edge.kind, expression
+    FROM retired_edge edge JOIN dataset far ON far.id = target_dataset
+    WHERE statement IN (SELECT value FROM json_each(:statements)) AND NOT is_load
+    AND source_dataset = (SELECT id FROM dataset WHERE name = :name)"""
 _USES = """
     SELECT statement, far.name, source_column, target_column, edge.kind, expression
     FROM dataset near JOIN edge ON source_dataset = near.id JOIN dataset far ON far.id = target_dataset
@@ -85,20 +96,60 @@ class Write(NamedTuple):
     partial: bool
     user: str | None
     started: int | None
+    retired_at: int | None
     target: str
     uses: list[Use]  # of the dataset that is read
+    is_past: bool = False  # it took values that it would not take today
+    via: tuple[str, ...] = ()  # the columns that they went through, and have left since
+
+
+class Version(NamedTuple):
+    """One of the statements of a process."""
+
+    id: int
+    shape: str
+    text: str
+    last: int | None
 
 
 class Derivations:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def writes_from(self, dataset: str) -> list[Write]:
+    def writes_from(self, dataset: str, *, retired: bool = False) -> list[Write]:
         """By output, the latest first."""
+        rows = self._db.execute(_RETIRED_WRITES if retired else _WRITES, {"name": dataset}).fetchall()
+        values = {"name": dataset, "statements": json.dumps([row[0] for row in rows if retired])}
         uses = defaultdict(list)
-        for statement, target, *use in self._db.execute(_USES, {"name": dataset}):
+        for statement, target, *use in self._db.execute(_RETIRED_USES if retired else _USES, values):
             uses[statement, target].append(Use._make(use))
-        return [Write._make((*row, uses[row[0], row[-1]])) for row in self._db.execute(_WRITES, {"name": dataset})]
+        return [Write._make((*row, uses[row[0], row[-1]], False, ())) for row in rows]
+
+    def read_by_retired(self) -> set[str]:
+        """The inputs of retired statements, pruned ones too."""
+        rows = self._db.execute(
+            """SELECT DISTINCT dataset.name FROM statement JOIN any_end USING (process)
+               JOIN dataset ON dataset.id = any_end.dataset WHERE retired NOT NULL AND NOT output"""
+        )
+        return {name for (name,) in rows}
+
+    def read_paths(self) -> list[str]:
+        """The paths that some process reads, sorted."""
+        rows = self._db.execute(
+            """SELECT name FROM dataset WHERE instr(name, '://')
+                   AND EXISTS (SELECT 1 FROM process_dataset WHERE dataset = id AND NOT output)
+               UNION SELECT dataset FROM pulled_end WHERE NOT output AND instr(dataset, '://')"""
+        )
+        return sorted(name for (name,) in rows)
+
+    def statements(self, process: str) -> list[Version]:
+        """Those of one of our processes that are not retired."""
+        rows = self._db.execute(
+            """SELECT statement.id, shape, coalesce(text, ''), last_started FROM process
+               JOIN statement ON process = process.id WHERE key = ? AND retired IS NULL""",
+            (process,),
+        )
+        return list(map(Version._make, rows))
 
     def text(self, statement: StatementId) -> str | None:
         table = "statement WHERE id" if isinstance(statement, int) else "pulled_process WHERE guid"
@@ -123,14 +174,9 @@ class Derivations:
         """Every dataset and column of which anything tells, or only an edge, with repeats."""
         return self._db.execute(_TRACED if traced else f"{_DESCRIBED} UNION ALL {_TRACED}")
 
-    def forget_definitions(self, datasets: Collection[str]) -> None:
-        """Delete the statements that built these tables and views. It is for a copy of the store."""
-        self._db.execute(
-            """DELETE FROM statement WHERE operation IN (SELECT value FROM json_each(?)) AND process IN (
-                   SELECT process FROM json_each(?) JOIN dataset ON name = value
-                   JOIN process_dataset ON dataset = dataset.id AND output)""",
-            (json.dumps(DEFINING), json.dumps(list(datasets))),
-        )
+    def read_columns(self) -> Iterator[tuple[str, str]]:
+        """Every dataset and column that a logged statement reads, be it with no lineage."""
+        return self._db.execute("SELECT DISTINCT dataset, column FROM query_read WHERE column != ''")
 
     def reads(self, dataset: str) -> list[Read]:
         """The statement shapes that read a dataset and did not fail, whether or not it is in the graph."""

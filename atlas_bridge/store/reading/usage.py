@@ -121,12 +121,17 @@ class Usage:
         return list(map(Use._make, rows))
 
     def writers(self, datasets: Collection[str] | None = None, *, since: int | None = None) -> list[Use]:
-        """By dataset and user. Lineage that has been retired counts: its runs did happen."""
+        """By dataset and user. Lineage that has been retired counts: its runs did happen. So do writes with none."""
+        changed = f"{among('dataset', datasets)} AND column = ''"
         ends = f"FROM dataset JOIN any_end ON dataset = dataset.id AND output WHERE {among('name', datasets)}"
         rows = self._rows(
             f"""{_RUNS.format(processes=f"id IN (SELECT process {ends})")},
                 written AS MATERIALIZED (SELECT name, (SELECT key FROM process WHERE id = process) AS process {ends})
-                SELECT name, NULL, user, {_FIGURES} FROM runs JOIN written USING (process)
+                SELECT name, NULL, user, {_FIGURES} FROM (
+                    SELECT name, started, user, outcome, runs FROM runs JOIN written USING (process)
+                    UNION ALL SELECT dataset, started, user, outcome, runs
+                    FROM ({LOG.format(f"query IN (SELECT query FROM query_change WHERE {changed})")})
+                    JOIN query_change USING (query) WHERE {changed})
                 WHERE outcome != 'failed' AND {SINCE} GROUP BY 1, 3 ORDER BY 1, 4 DESC, 3""",
             datasets,
             since,
@@ -137,6 +142,15 @@ class Usage:
         """By process, oldest first. A failed statement belongs to what its shape ran when its user succeeded."""
         query = f"{_RUNS.format(processes=among('key', processes))} SELECT * FROM runs WHERE {SINCE} ORDER BY 1, 2"
         return map(ProcessRun._make, self._rows(query, processes, since))
+
+    def failed_statements(self) -> dict[str, ProcessRun]:
+        """By process, the last failure of its statements, with the number of all."""
+        if not self._db.execute(LOG.format("outcome = 'failed'")).fetchone():
+            return {}
+        query = f"""{_RUNS.format(processes="kind = 'query'")}
+            SELECT process, max(started), duration, user, outcome, sum(runs) FROM runs
+            WHERE outcome = 'failed' GROUP BY 1"""
+        return {row[0]: ProcessRun._make(row) for row in self._db.execute(query)}
 
     def _rows(self, query: str, names: Collection[str] | None, since: int | None) -> Iterator[Any]:
         return self._db.execute(query, {"names": json.dumps(list(names or ())), "since": since})

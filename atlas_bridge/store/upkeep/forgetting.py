@@ -88,7 +88,8 @@ class Forgetting:
             shrunk = [one for one in before if one in ids and _lost_columns(before[one], graph.as_last_known(one))]
             ended = live - self._live()
             queue(db, name, Leaving([before[one] for one in gone + shrunk], sorted(own | ended)))
-            stayed = {one: self._why_it_stays(ids[one]) for one in sorted(touched) if one in ids}
+            staying = touched.intersection(graph.names())
+            stayed = {one: self._why_it_stays(ids[one]) for one in sorted(staying)}
         return Forgotten(gone, len(ended), records, files, stayed, heirs)
 
     def _drop_scans(self, values: dict[str, object]) -> None:

@@ -4,13 +4,14 @@ import json
 import sqlite3
 from collections.abc import Mapping
 
-from atlas_bridge.model.graph import ColumnEdge, EdgeKind, ProcessKind, digest, process_key
+from atlas_bridge.model.graph import ColumnEdge, EdgeKind, ProcessKind, process_key
 from atlas_bridge.model.names import short_name
 from atlas_bridge.model.records import Statement, view_key
 from atlas_bridge.model.retirement import Limits
 from atlas_bridge.store import links, merge
 from atlas_bridge.store.upkeep import retirement
 from atlas_bridge.store.upkeep.folding import fold_datasets
+from atlas_bridge.store.workload import query_digest
 
 _LAST_RUN = "last_position, last_started, last_duration, last_user, last_outcome, text"
 _EDGE = "statement, source_dataset, source_column, target_dataset, target_column, kind, expression"
@@ -133,20 +134,26 @@ def _move_attempts(db: sqlite3.Connection, names: Mapping[str, str]) -> None:
 def _move_queries(db: sqlite3.Connection, names: Mapping[str, str]) -> None:
     rows = db.execute(
         f"""SELECT id, type, shape FROM query
-            WHERE id IN (SELECT query FROM query_read WHERE dataset {_OLD}) ORDER BY id""",
+            WHERE id IN (SELECT query FROM (
+                SELECT query, dataset FROM query_read UNION ALL SELECT query, dataset FROM query_change)
+                WHERE dataset {_OLD}) ORDER BY id""",
         (json.dumps(names),),
     )
     twins = {}
     for id_, type_, shape in rows.fetchall():
         before = db.execute("SELECT dataset, column FROM query_read WHERE query = ?", (id_,))
         reads = sorted({(names.get(dataset, dataset), column) for dataset, column in before})
-        identity = digest(type_, shape, reads)
+        before = db.execute("SELECT dataset, column, tests FROM query_change WHERE query = ?", (id_,))
+        changes = sorted({(names.get(dataset, dataset), column, bool(tests)) for dataset, column, tests in before})
+        identity = query_digest(type_, shape, reads, changes)
         if twin := db.execute("SELECT id FROM query WHERE digest = ?", (identity,)).fetchone():
             twins[id_] = twin[0]
             continue
         db.execute("UPDATE query SET digest = ? WHERE id = ?", (identity, id_))
         db.execute("DELETE FROM query_read WHERE query = ?", (id_,))
         db.executemany("INSERT INTO query_read VALUES (?, ?, ?)", [(id_, *read) for read in reads])
+        db.execute("DELETE FROM query_change WHERE query = ?", (id_,))
+        db.executemany("INSERT INTO query_change VALUES (?, ?, ?, ?)", [(id_, *one) for one in changes])
     if not twins:
         return
     db.execute("CREATE TEMP TABLE twin (old INTEGER PRIMARY KEY, new INTEGER)")

@@ -3,14 +3,15 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from atlas_bridge.model import clock
 from atlas_bridge.model.clock import DAY
 from atlas_bridge.model.graph import ProcessKind
-from atlas_bridge.model.retirement import Limits, Reason, Retired
+from atlas_bridge.model.retirement import DEFINING, Limits, Reason, Retired
 from atlas_bridge.store import links, merge
 from atlas_bridge.store.database import transaction
+from atlas_bridge.store.upkeep.standing import standing
 from atlas_bridge.store.upkeep.verdicts import Evidence, Verdict, Writing
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
@@ -21,7 +22,8 @@ _WRITINGS = f"""
     SELECT statement.id, source, kind, operation, replaces, last_started, last_position, process,
         CASE WHEN operation = 'VIEW' AND last_started IS NULL THEN EXISTS (
             SELECT 1 FROM run WHERE statement = statement.id
-            AND run.key NOT IN (SELECT key FROM seen) AND run.key NOT IN (SELECT key FROM attempt)) ELSE 0 END
+            AND run.key NOT IN (SELECT key FROM seen) AND run.key NOT IN (SELECT key FROM attempt)) ELSE 0 END,
+        operation IN ('VIEW', 'CTAS') AND NOT replaces AND text LIKE '%if not exists%'
     FROM statement JOIN process ON process.id = process WHERE {_OBSERVED}"""
 _FILES = "SELECT object FROM run JOIN seen USING (key) WHERE statement = ?"
 _LOST_EDGES = """
@@ -46,6 +48,19 @@ class Retirement:
             return []
         with transaction(self._db):
             return list(self._explained(settle(self._db, limits)))
+
+    def retire_definitions(self, rebuilt: Mapping[str, int]) -> None:
+        """Retire, as of these times, what built these tables and views. It is for a copy of the store."""
+        with transaction(self._db):
+            rows = self._db.execute(
+                f"""SELECT ?, min(value), statement.id FROM json_each(?) JOIN dataset ON dataset.name = key
+                    JOIN process_dataset ON dataset = dataset.id AND output JOIN statement USING (process)
+                    WHERE operation {_AMONG} AND retired IS NULL GROUP BY 3""",
+                (Reason.REPLACED, json.dumps(rebuilt), json.dumps(DEFINING)),
+            ).fetchall()
+            self._db.executemany("UPDATE statement SET retired = ?, retired_at = ? WHERE id = ?", rows)
+            _move_edges(self._db, [id_ for *_, id_ in rows], [])
+            _move_ends(self._db)
 
     def retired(self) -> list[Retired]:
         """All that is out of the graph, by what it wrote."""
@@ -81,7 +96,12 @@ def settle(db: sqlite3.Connection, limits: Limits) -> list[int]:
     def share_a_file(*ids: int) -> bool:
         return db.execute(f"{_FILES} INTERSECT {_FILES}", ids).fetchone() is not None
 
-    verdicts = Evidence(limits, _clocks(db), _emptied(db), share_a_file).verdicts(_writings(db)) | _pruned(db)
+    verdicts = Evidence(limits, _clocks(db), _emptied(db), share_a_file).verdicts(_writings(db))
+    for id_ in standing(db, [id_ for id_, one in verdicts.items() if one.reason in (Reason.IDLE, Reason.REPLACED)]):
+        del verdicts[id_]
+    verdicts |= {
+        id_: one for id_, one in _pruned(db).items() if id_ not in verdicts or verdicts[id_].reason is not Reason.VOID
+    }
     rows = db.execute("SELECT id, retired, retired_at FROM statement WHERE retired NOT NULL")
     before = {id_: Verdict(Reason(reason), since) for id_, reason, since in rows}
     db.executemany(
@@ -138,8 +158,8 @@ def _writings(db: sqlite3.Connection) -> list[Writing]:
         outputs[process].append(name)
         views.update([process] if kind == "view" else ())
     return [
-        Writing(id_, source, kind, operation, replaces, started, position, defines, current, outputs[process])
-        for id_, source, kind, operation, replaces, started, position, process, current in db.execute(_WRITINGS)
+        Writing(id_, source, kind, operation, replaces, started, position, defines, current, absent, outputs[process])
+        for id_, source, kind, operation, replaces, started, position, process, current, absent in db.execute(_WRITINGS)
         for defines in [operation == "VIEW" and (replaces or process in views)]
     ]
 
@@ -198,13 +218,17 @@ def _catch_up_on_drops(db: sqlite3.Connection) -> None:
            WHERE name = table_name
            AND coalesce(changed < time, NOT EXISTS (SELECT 1 FROM dataset_source WHERE dataset = id))"""
     )
-    # One that was used afterwards was made anew, by a statement that no log has.
+    # One that was used afterwards was restored, or made anew by a statement that no log has.
     db.execute(
         """UPDATE dataset SET dropped = 0, changed = changed + 1 WHERE dropped AND (
                EXISTS (SELECT 1 FROM process_dataset JOIN statement USING (process)
                        WHERE dataset = dataset.id AND last_started > changed)
                OR EXISTS (SELECT 1 FROM retired_end JOIN statement USING (process)
-                          WHERE dataset = dataset.id AND last_started > changed))"""
+                          WHERE dataset = dataset.id AND last_started > changed)
+               OR (pruned IS NULL AND EXISTS (
+                   SELECT 1 FROM history WHERE +started > changed AND outcome != 'failed' AND query IN (
+                       SELECT query FROM query_read WHERE dataset = name AND column = ''
+                       UNION ALL SELECT query FROM query_change WHERE dataset = name))))"""
     )
 
 
