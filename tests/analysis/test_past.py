@@ -1,5 +1,8 @@
 """Values outlast the way that they came by."""
 
+import random
+from datetime import date, timedelta
+
 import pytest
 
 from tests.analysis.small import built, configured, ran, rows
@@ -95,3 +98,26 @@ def test_proposed_sql_is_judged_in_its_order(tmp_path, sql, ok):
     rule = SETTINGS["rules"]["private"] | {"may_match_nothing": True}
     judged = configured(tmp_path, **SETTINGS | {"rules": {"private": rule}}).verify(sql=write("new.sql", sql))
     assert (judged["rules"][0]["status"] == "passed") == ok
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_no_value_that_a_random_history_leaves_is_missed_or_called_more_hidden(tmp_path, seed):
+    """The tables are played through, each holding a set of forms."""
+    chance, tables = random.Random(seed), ["raw", "a", "b", "c", "d"]
+    holds, steps = {name: set() for name in tables} | {"raw": {"verbatim"}}, []
+    for day in range(3, 330, 17):
+        source, target, hashing = chance.choice(tables), chance.choice(tables[1:]), chance.random() < 0.3
+        query = f"select {'md5(email) as email' if hashing else 'email'} from {source}"
+        taken = {"hashed"} if hashing and holds[source] else holds[source]
+        sql, holds[target] = chance.choice(
+            [
+                *[(f"create or replace table {target} as {query}", taken)] * 3,
+                *[(f"insert into {target} (email) {query}", holds[target] | taken)] * 2,
+                (f"truncate table {target}", set()),
+            ]
+        )
+        steps.append((sql, f"{date(2026, 1, 1) + timedelta(day):%m-%d}"))
+    found = held(store(tmp_path, *steps))
+    for name in tables[1:]:
+        allowed = ["verbatim"] if "verbatim" in holds[name] else ["verbatim", "transformed", "hashed"]
+        assert not holds[name] or found.get(name) in allowed, (name, steps)
