@@ -14,7 +14,7 @@ from atlas_bridge.model.reports import counted
 _FIGURES = ("datasets", "with_lineage", "percent", "with_column_lineage", "column_percent")
 
 
-def coverage(question: Question) -> Answer:
+def answer(question: Question) -> Answer:
     store = question.store
     kinds = {name: known.kind.value for name, known in store.overview.conditions().items() if not known.removed}
     notes = subjects.notes(store, kinds if question.by == "owner" else ())

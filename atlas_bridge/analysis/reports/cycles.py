@@ -8,7 +8,7 @@ from atlas_bridge.analysis.question import Question
 from atlas_bridge.model.reports import counted
 
 
-def cycles(question: Question) -> Answer:
+def answer(question: Question) -> Answer:
     found, self_loops = find_loops(question.store)
     keys = {key for cycle in found for key in cycle.processes}.union(*self_loops.values())
     labels = question.store.overview.labels(keys)

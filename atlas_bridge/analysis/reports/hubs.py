@@ -12,7 +12,7 @@ _RATINGS = ((20, "critical"), (10, "high"), (5, "moderate"), (0, "low"))  # by n
 _COLUMNS = ("dataset", "kind", "upstream", "downstream", "total", "rating", "owner")
 
 
-def hubs(question: Question) -> Answer:
+def answer(question: Question) -> Answer:
     store = question.store
     pairs = {(near, far) for near, far, _ in store.catalogue.all_steps() if near != far}
     down, up = Counter(near for near, _ in pairs), Counter(far for _, far in pairs)

@@ -21,7 +21,7 @@ _ROWS = "rows"
 _NAMED = 4  # in the summary
 
 
-def impact(question: Question) -> Answer:
+def answer(question: Question) -> Answer:
     store = question.store
     start = subjects.subject(store, question.name)
     walk = walks.influence(store.catalogue, start, upstream=False, depth=question.depth)

@@ -41,7 +41,7 @@ class _Job(NamedTuple):
         return -failed / max(1, failed + self.total(Outcome.SUCCEEDED)), -failed, self.name, self.outputs
 
 
-def jobs(question: Question) -> Answer:
+def answer(question: Question) -> Answer:
     store, days = question.store, question.days or RECENT_DAYS
     recent = window(store, days)
     mined = sorted([*_statements(store, recent), *_jobs(store, recent)], key=_Job.rank)

@@ -20,7 +20,7 @@ _DAYS, _NEW_DAYS, _IDLE_DAYS = 90, 7, 180
 _COLUMNS = ("dataset", "kind", "owner", "bytes", "last_changed", "last_read", "advice")
 
 
-def orphans(question: Question) -> Answer:
+def answer(question: Question) -> Answer:
     store = question.store
     recent = window(store, question.days or _DAYS)
     conditions = {

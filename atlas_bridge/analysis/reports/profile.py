@@ -17,7 +17,7 @@ from atlas_bridge.model.reports import counted
 from atlas_bridge.store.reading.usage import Use
 
 
-def profile(question: Question) -> Answer:
+def answer(question: Question) -> Answer:
     name = subjects.subject(question.store, question.name).dataset
     return profile_of(question, name, question.store.usage.writers([name]))
 

@@ -14,7 +14,7 @@ _DAYS = 7
 _COLUMNS = ("dataset", "columns", "distance", "score", "evidence", "last_written", "owner", "feeds")
 
 
-def root_cause(question: Question) -> Answer:
+def answer(question: Question) -> Answer:
     store = question.store
     start = subjects.subject(store, question.name)
     walk = walks.influence(store.catalogue, start, upstream=True, depth=question.depth)

@@ -28,7 +28,7 @@ _NOTHING = (
 )
 
 
-def sensitive(question: Question) -> Answer:
+def answer(question: Question) -> Answer:
     store, spread = question.store, Spread(question.store)
     marked = marks(store, question.policy.sensitive)
     found = _traced(question, spread, marked)

@@ -21,7 +21,7 @@ _STAR = re.compile(r"(\b(select|distinct|all|top\s+\S+)|[,.]|\*/)\s*\*", re.IGNO
 _STATUSES = ((30, "active"), (90, "inactive"))  # by days since last seen
 
 
-def usage(question: Question) -> Answer:
+def answer(question: Question) -> Answer:
     store, policy = question.store, question.policy
     recent = window(store, question.days)
     uses = store.usage.readers(since=recent.since)

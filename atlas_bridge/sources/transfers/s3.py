@@ -3,7 +3,6 @@
 import io
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import Any
 
 from boto3.s3.transfer import TransferConfig
 from botocore import exceptions
@@ -13,6 +12,7 @@ from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.sources import aws
 from atlas_bridge.sources.aws_settings import AwsSettings
 from atlas_bridge.sources.transfers.site import CHUNK, Chunks, Entry, Interrupted
+from atlas_bridge.sources.unwrap.chunks import ChunkFile
 
 _PART = 8 << 20
 _MOST_PARTS = 10_000
@@ -80,7 +80,7 @@ class S3Site:
         )
         config.max_in_memory_upload_chunks = _PARTS_AT_ONCE
         with self._explained("write", path, "s3:PutObject and s3:AbortMultipartUpload"):
-            self._client.upload_fileobj(io.BufferedReader(_Stream(chunks)), self._bucket, path, Config=config)
+            self._client.upload_fileobj(io.BufferedReader(ChunkFile(chunks)), self._bucket, path, Config=config)
 
     def close(self) -> None:
         self._client.close()
@@ -98,18 +98,3 @@ class S3Site:
 def _status(error: Exception) -> int:
     reply = error.response if isinstance(error, exceptions.ClientError) else {}
     return int(reply.get("ResponseMetadata", {}).get("HTTPStatusCode", 0))
-
-
-class _Stream(io.RawIOBase):
-    def __init__(self, chunks: Iterator[bytes]) -> None:
-        self._chunks = chunks
-        self._rest = memoryview(b"")
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        self._rest = self._rest or memoryview(next(self._chunks, b""))
-        count = min(len(buffer), len(self._rest))
-        buffer[:count], self._rest = self._rest[:count], self._rest[count:]
-        return count
