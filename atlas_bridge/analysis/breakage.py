@@ -11,13 +11,15 @@ from atlas_bridge.analysis.copy_use import Needs
 from atlas_bridge.analysis.lookup import Subject
 from atlas_bridge.analysis.spread import Spread
 from atlas_bridge.model.graph import ProcessKind
-from atlas_bridge.model.proposal import Loss, Proposal
+from atlas_bridge.model.proposal import Loss, Proposal, verb_of
 from atlas_bridge.model.records import Statement
 from atlas_bridge.model.retirement import DEFINING
 from atlas_bridge.store import Store
 from atlas_bridge.store.reading.derivations import StatementId, Version, Write
 
 _ONCE = ("RENAME", "SWAP", "CLONE")  # they do not name columns, and do not run again
+_WORDS = re.compile(r"\w+|\S")
+_ALIKE = 0.8
 
 
 class Dependent(NamedTuple):
@@ -48,13 +50,15 @@ class Breaks:
         self._dropped = {loss.dataset for loss in proposal.losses if loss.column is None}
         self._gone = self._dropped | store.derivations.vanished()
         self._process = cache(store.catalogue.process)
+        self._replaced = cache(self._find_replaced)
+        self._former = store.former()
 
     def all(self) -> list[Breakage]:
         return [self._breakage(loss) for loss in self._proposal.losses]
 
     def _breakage(self, loss: Loss) -> Breakage:
         readers = [*self._readers(loss), *self._proposed(loss)]
-        dependents = list(dict.fromkeys([*readers, *self._writers(loss), *self._queries(loss)]))
+        dependents = list(dict.fromkeys([*readers, *self._writers(loss), *self._changers(loss), *self._queries(loss)]))
         targets = {reader.target for reader in readers if reader.target}
         below = {at.dataset for at in walks.datasets(self._store.catalogue, targets, upstream=False)} - self._gone
         below.discard(loss.dataset)
@@ -81,15 +85,30 @@ class Breaks:
             is_passing = process.kind is ProcessKind.LINK or process.operation in (*DEFINING, *_ONCE)
             if is_passing or self._gone.issuperset(process.inputs):
                 continue
-            statements: set[StatementId] = {one.id for one in derivations.statements(process.key)} or {process.key}
-            for id_ in statements - self._replaced(process.key, loss.dataset, loss.new_name):
-                if loss.column is None or loss.column in {
-                    made for _, made in derivations.columns_of(id_, loss.dataset)
-                }:
-                    started, _, user, _ = process.last_run or (None, None, None, None)
-                    yield Dependent("writes", process.name, loss.dataset, (user,) if user else (), started)
+            started, _, user, _ = process.last_run or (None, None, None, None)
+            last: dict[StatementId, int | None] = {one.id: one.last for one in derivations.statements(process.key)}
+            replaced = self._replaced(process.key, loss.dataset, loss.new_name)
+            filling = [
+                time
+                for id_, time in (last or {process.key: started}).items()
+                if id_ not in replaced
+                and loss.column in {None, *(made for _, made in derivations.columns_of(id_, loss.dataset) if made)}
+            ]
+            if filling:
+                time = max(filter(None, filling), default=started)
+                yield Dependent("writes", process.name, loss.dataset, (user,) if user else (), time)
+
+    def _changers(self, loss: Loss) -> Iterator[Dependent]:
+        """A statement of the SQL that does the same to the same table is taken for the new version."""
+        renewed = {
+            step.verb
+            for step in self._proposal.steps
+            if {loss.dataset, loss.new_name}
+            & {*(name for name, _ in step.changes), *(one.outputs[0] for one in step.statements)}
+        }
         for one in self._store.activity.changing(loss.dataset, loss.column, since=self._since):
-            yield Dependent("changes", one.text, None, tuple(one.users), one.last)
+            if verb_of(one.text) not in renewed:
+                yield Dependent("changes", one.text, None, tuple(one.users), one.last)
 
     def _queries(self, loss: Loss) -> Iterator[Dependent]:
         blind = self._needs.blind_readers(loss.dataset)
@@ -107,7 +126,7 @@ class Breaks:
             later |= views
             columns = step.reads.get(loss.dataset)
             reads = columns is not None and (loss.column is None or loss.column in columns)
-            writes = any(
+            writes = (loss.dataset, loss.column or "") in step.changes or any(
                 loss.dataset in one.outputs and (loss.column is None or loss.column in {edge[3] for edge in one.edges})
                 for one in step.statements
             )
@@ -123,7 +142,7 @@ class Breaks:
             return any(other.target not in self._inputs(write.process) for other in others)
         return write.statement not in self._replaced(write.process, write.target)
 
-    def _replaced(self, key: str, target: str, renamed: str | None = None) -> set[StatementId]:
+    def _find_replaced(self, key: str, target: str, renamed: str | None = None) -> set[StatementId]:
         """The statements of a process of which the SQL holds the new version: the same work on the same tables.
 
         Several jobs can make one process. A new statement stands for the likest, and for those that no longer run.
@@ -139,8 +158,15 @@ class Breaks:
         running = [one for one in old if self._is_recent(one.last)] or old
         for new in (new for step in self._proposal.steps for new in step.statements):
             if new.operation == process.operation and new.outputs[0] in (target, renamed) and needed <= set(new.inputs):
-                shapes.add(_likest(running, new).shape)
-        return {one.id for one in old if shapes and (one.shape in shapes or one not in running)}
+                shapes |= self._versions(new, running)
+        return {one.id for one in old if shapes and (one.shape in shapes or not self._is_recent(one.last))}
+
+    def _versions(self, new: Statement, running: list[Version]) -> set[str]:
+        """The shape of the likest, and those much like it that had stopped before it began."""
+        own = max(running, key=lambda one: (one.shape == new.shape, _likeness(one.text, new.text or "")))
+        began = (self._former.first_run(own.id) if running[1:] else None) or 0
+        earlier = (one for one in running if (one.last or 0) < began and _likeness(one.text, own.text) >= _ALIKE)
+        return {own.shape, *(one.shape for one in earlier)}
 
     def _inputs(self, key: str) -> set[str]:
         process = self._process(key)
@@ -150,9 +176,6 @@ class Breaks:
         return self._since is None or time is None or time >= self._since
 
 
-def _likest(old: list[Version], new: Statement) -> Version:
-    words = re.compile(r"\w+|\S").findall
-    wanted = words((new.text or "").lower())
-    return max(
-        old, key=lambda one: (one.shape == new.shape, SequenceMatcher(None, words(one.text.lower()), wanted).ratio())
-    )
+def _likeness(one: str, other: str) -> float:
+    """From 0 to 1."""
+    return SequenceMatcher(None, _WORDS.findall(one.lower()), _WORDS.findall(other.lower())).ratio()

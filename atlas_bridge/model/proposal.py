@@ -8,6 +8,10 @@ from atlas_bridge.model.problems import Problem
 from atlas_bridge.model.records import Record, Statement
 
 
+def verb_of(text: str) -> str:
+    return "".join(text.lower().split(maxsplit=1)[:1])
+
+
 class Loss(NamedTuple):
     """A table or a column that is no longer there under its name when the SQL has run."""
 
@@ -24,6 +28,8 @@ class Proposed(NamedTuple):
     where: str
     reads: Mapping[str, frozenset[str]]  # dataset -> columns
     statements: tuple[Statement, ...]  # its lineage
+    verb: str  # its first word
+    changes: frozenset[tuple[str, str]]  # dataset, and a column or "": what it writes or tests unseen by lineage
 
 
 @dataclass

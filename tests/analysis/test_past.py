@@ -121,3 +121,14 @@ def test_no_value_that_a_random_history_leaves_is_missed_or_called_more_hidden(t
     for name in tables[1:]:
         allowed = ["verbatim"] if "verbatim" in holds[name] else ["verbatim", "transformed", "hashed"]
         assert not holds[name] or found.get(name) in allowed, (name, steps)
+
+
+def test_a_column_that_is_hashed_and_dropped_in_a_table_built_aside_does_not_arrive(tmp_path):
+    steps = (
+        "create table pub_new as select id, email from raw",
+        "alter table pub_new add column h text",
+        "update pub_new set h = sha2(email)",
+        "alter table pub_new drop column email",
+        "alter table pub_new rename to pub",
+    )
+    assert store(tmp_path, *((sql, "03-01") for sql in steps)).verify()["ok"]

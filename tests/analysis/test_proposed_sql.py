@@ -237,3 +237,28 @@ def test_statements_that_touch_one_table_need_it(tmp_path):
     assert set(broken(judged(tmp_path, "drop table events"))) == {("events", "changes", None)}
     assert rows(bridge.report("orphans"), "orphans", "advice") == ["review: it is still being loaded"]
     assert rows(bridge.report("profile", "events"), "writers", "user", "runs") == [("app", 3)]
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "merge into t using a on t.id = a.n when matched then update set x = a.x",
+        "delete from t where id = 1",
+        "insert into t (id, x) values (1, 2)",
+    ],
+)
+def test_a_write_that_uses_its_own_table_does_not_count_if_the_sql_holds_its_new_version(tmp_path, statement):
+    built(tmp_path, "create table t (id int, x int)", statement)
+    rename = "alter table t rename column id to k"
+    assert broken(judged(tmp_path, rename)) == [("t.id", "changes", None)]
+    assert [role for _, role, _ in broken(judged(tmp_path, rename, statement))] == ["proposed"]
+    assert broken(judged(tmp_path, rename, statement.replace("id", "k"))) == []
+
+
+def test_an_earlier_wording_of_a_job_goes_with_it(tmp_path):
+    load = "insert into t (id, x) select id, x from a"
+    built(tmp_path, "create table t (id int, x int)", load, *(ran(f"{load} where id > 0", f"03-0{n}") for n in (2, 3)))
+    assert (
+        broken(judged(tmp_path, "alter table t drop column x", "insert into t (id) select id from a where id > 0"))
+        == []
+    )

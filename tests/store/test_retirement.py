@@ -186,13 +186,44 @@ def test_the_order_in_which_files_arrive_changes_nothing(seed):
         (["create {} if not exists v as select x from a"], {"a"}),
         (["create table v (x int)"], set()),
         (["create table v (x int)", "drop table v"], {"b"}),
+        (["create table v (x int)", "alter table v rename to v_2025"], {"b"}),
+        (["create table v (x int)", "drop schema s cascade"], {"b"}),
+        (["create table v (x int)", "create or replace schema s"], {"b"}),
         ([], {"b"}),
     ],
 )
 def test_create_if_not_exists_of_what_exists_is_no_lineage(kind, before, inputs):
     again = f"create {kind} if not exists v as select x from b"
     mine("1", *(on(day, sql.format(kind)) for day, sql in enumerate(before)), on(5, again), on(6, again))
-    assert {source for source, _ in runs(graph())} == inputs
+    assert {source for source, target in runs(graph()) if target == "v"} == inputs
+
+
+def test_of_two_that_take_turns_the_first_made_the_table_also_once_history_is_rolled_up():
+    first, second = (f"create table if not exists t as select x from {name}" for name in "ab")
+    mine("1", on(1, first), on(2, second), on(3, first), on(4, second))
+    assert reasons() == {"b": "void"}
+    for day in (600, 601):
+        mine(str(day), on(day, "insert into u (x) select x from c"))
+    assert reasons() == {"b": "void"}
+
+
+def test_a_view_that_a_cascade_may_have_dropped_is_made_again():
+    again = "create view if not exists v as select x from b"
+    mine("1", on(1, "create view v as select x from a"), on(2, "drop table a cascade"), on(3, again))
+    assert ("b", "v") in runs(graph())
+
+
+def test_a_dynamic_table_is_never_idle_but_can_be_replaced():
+    configure(idle_days=30)
+    mine("1", on(1, "create dynamic table t target_lag = '1 hour' as select x from a"), on(100, "select x from t"))
+    assert reasons() == {}
+    mine("2", on(101, "drop table t"), on(102, REFRESH))
+    assert reasons() == {"a": "replaced"}
+
+
+def test_a_column_or_a_table_named_like_a_task_is_none():
+    mine("1", on(1, "create or replace table t as select event from task where x"), on(2, REFRESH), on(60, REFRESH))
+    assert reasons() == {"task": "replaced"}
 
 
 @pytest.mark.parametrize(
@@ -200,7 +231,6 @@ def test_create_if_not_exists_of_what_exists_is_no_lineage(kind, before, inputs)
     [
         ("create pipe p auto_ingest = true as copy into t from 's3://b/in/'", "drop pipe p"),
         ("create task k schedule = '1 minute' as insert into t (x) select x from a", "drop task if exists k"),
-        ("create dynamic table t target_lag = '1 minute' warehouse = w as select x from a", "drop dynamic table t"),
     ],
 )
 def test_what_runs_by_itself_stands_until_it_is_dropped(definition, drop):
@@ -240,3 +270,11 @@ def test_a_refresh_keeps_what_a_rotated_log_no_longer_holds(kept):
     for _ in range(2):
         Bridge(store="store").mine("logs", dialect="snowflake", connection="wh", refresh=True)
         assert runs(graph()) == {("a", "v"): 1, ("a", "t"): 2}
+
+
+def test_a_refresh_replaces_what_a_rotated_log_still_holds():
+    mine("current", on(1, "create view v as select x from a"))
+    mine("current", on(8, "insert into t select id, x from a"))
+    mine("ddl", on(2, "create table t (x int, id int)"))
+    Bridge(store="store").mine("logs", dialect="snowflake", connection="wh", refresh=True)
+    assert column_edges(graph()) == {"a.x > v.x", "a.id > t.x", "a.x > t.id"}

@@ -10,7 +10,7 @@ from atlas_bridge.model.graph import Column, Dataset
 from atlas_bridge.model.identifiers import spell_dotted, split_spelled, unquote
 from atlas_bridge.model.names import DEFAULT_SCHEMAS, Connection, TableNamer, is_qualified, split_table
 from atlas_bridge.model.problems import Problem
-from atlas_bridge.model.proposal import Loss, Proposal, Proposed
+from atlas_bridge.model.proposal import Loss, Proposal, Proposed, verb_of
 from atlas_bridge.model.records import Ran, Withdrawn, record_key
 from atlas_bridge.sources.queries.entries import Entry
 from atlas_bridge.sources.queries.selection import Selection, is_system_table
@@ -59,7 +59,9 @@ def propose(entries: Sequence[Entry], ground: Ground) -> Proposal:
         where, records = f"{entry.object}:{entry.line}", translator.records(step, entry.started)
         proposal.records += records
         reads = {translator.name(place): columns for place, columns in step.reads.items()}
-        proposal.steps.append(Proposed(where, reads, tuple(one.statement for one in records if isinstance(one, Ran))))
+        statements = tuple(one.statement for one in records if isinstance(one, Ran))
+        changes = frozenset((namer.name(change.table), change.column) for change in step.changes)
+        proposal.steps.append(Proposed(where, reads, statements, verb_of(step.text), changes))
         for taken_back in (record for record in records if isinstance(record, Withdrawn)):
             _withdraw(proposal.steps, position, taken_back)
         proposal.rebuilt = dict.fromkeys(map(namer.name, _rebuilt(step)), entry.started or start) | proposal.rebuilt

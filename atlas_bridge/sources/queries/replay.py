@@ -133,7 +133,11 @@ class Replay:
         if seen and entry.outcome is Outcome.FAILED:
             self._batch.append(Failed(key))
         if seen and entry.object in self._intake.rewritten:
-            self._batch += self._replay(key, entry)[1]  # for its session's sake; its runs have the same key
+            records = self._replay(key, entry)[1]  # for its session's sake; its runs have the same key
+            if self._intake.refresh:  # what it gives now takes the place of what it gave
+                written = ((one.key, one.statement.outputs[0]) for one in records if isinstance(one, Ran))
+                self._batch += [Withdrawn(*write) for write in dict.fromkeys(written)]
+            self._batch += records
 
     def _replay(self, key: int, entry: Entry, statements: Keyed | None = None) -> tuple[Step, list[Record]]:
         database, schema = self._context(entry.database, entry.schema)

@@ -49,7 +49,8 @@ class Tables:
         if recent is None or recent.original:
             return
         # Should the table be put in place, its flows must name the columns that it has by then.
-        read = {use.column for one in recent.trail for use in sources_of(one.flow.rows) if use.place == name}
+        readers = (one.flow.rows for one in recent.trail if one.flow.target != name)
+        read = {use.column for rows in readers for use in sources_of(rows) if use.place == name}
         for flowed in recent.trail:
             flow = flowed.flow
             if flow.target == name and (rows := reshape(flow.rows, effect.columns, effect.renamed)) != flow.rows:

@@ -13,6 +13,7 @@ from atlas_bridge.store import links, merge
 from atlas_bridge.store.database import transaction
 from atlas_bridge.store.upkeep.standing import standing
 from atlas_bridge.store.upkeep.verdicts import Evidence, Verdict, Writing
+from atlas_bridge.store.upkeep.void import void
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _EDGE = "statement, source_dataset, source_column, target_dataset, target_column, kind, expression"
@@ -22,8 +23,7 @@ _WRITINGS = f"""
     SELECT statement.id, source, kind, operation, replaces, last_started, last_position, process,
         CASE WHEN operation = 'VIEW' AND last_started IS NULL THEN EXISTS (
             SELECT 1 FROM run WHERE statement = statement.id
-            AND run.key NOT IN (SELECT key FROM seen) AND run.key NOT IN (SELECT key FROM attempt)) ELSE 0 END,
-        operation IN ('VIEW', 'CTAS') AND NOT replaces AND text LIKE '%if not exists%'
+            AND run.key NOT IN (SELECT key FROM seen) AND run.key NOT IN (SELECT key FROM attempt)) ELSE 0 END
     FROM statement JOIN process ON process.id = process WHERE {_OBSERVED}"""
 _FILES = "SELECT object FROM run JOIN seen USING (key) WHERE statement = ?"
 _LOST_EDGES = """
@@ -96,12 +96,13 @@ def settle(db: sqlite3.Connection, limits: Limits) -> list[int]:
     def share_a_file(*ids: int) -> bool:
         return db.execute(f"{_FILES} INTERSECT {_FILES}", ids).fetchone() is not None
 
-    verdicts = Evidence(limits, _clocks(db), _emptied(db), share_a_file).verdicts(_writings(db))
-    for id_ in standing(db, [id_ for id_, one in verdicts.items() if one.reason in (Reason.IDLE, Reason.REPLACED)]):
+    writings = _writings(db)
+    vain = dict(void(db, writings))
+    evidence = Evidence(limits, _clocks(db), _emptied(db), share_a_file)
+    verdicts = evidence.verdicts([one for one in writings if one.id not in vain])
+    for id_ in standing(db, verdicts):
         del verdicts[id_]
-    verdicts |= {
-        id_: one for id_, one in _pruned(db).items() if id_ not in verdicts or verdicts[id_].reason is not Reason.VOID
-    }
+    verdicts |= _pruned(db) | vain
     rows = db.execute("SELECT id, retired, retired_at FROM statement WHERE retired NOT NULL")
     before = {id_: Verdict(Reason(reason), since) for id_, reason, since in rows}
     db.executemany(
@@ -158,8 +159,8 @@ def _writings(db: sqlite3.Connection) -> list[Writing]:
         outputs[process].append(name)
         views.update([process] if kind == "view" else ())
     return [
-        Writing(id_, source, kind, operation, replaces, started, position, defines, current, absent, outputs[process])
-        for id_, source, kind, operation, replaces, started, position, process, current, absent in db.execute(_WRITINGS)
+        Writing(id_, source, kind, operation, replaces, started, position, defines, current, outputs[process])
+        for id_, source, kind, operation, replaces, started, position, process, current in db.execute(_WRITINGS)
         for defines in [operation == "VIEW" and (replaces or process in views)]
     ]
 

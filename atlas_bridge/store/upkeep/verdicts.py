@@ -8,7 +8,7 @@ from typing import NamedTuple
 from atlas_bridge.model.clock import DAY
 from atlas_bridge.model.graph import ProcessKind
 from atlas_bridge.model.names import is_path
-from atlas_bridge.model.retirement import DEFINING, STANDING, Limits, Reason
+from atlas_bridge.model.retirement import STANDING, Limits, Reason
 
 _NOT_REDEFINING = ("DROP", "TRUNCATE")
 
@@ -25,7 +25,6 @@ class Writing(NamedTuple):
     position: int
     defines: bool  # a view
     current: bool  # a view's definition, read from the database's own catalogue
-    if_absent: bool  # CREATE ... IF NOT EXISTS ... AS
     outputs: list[str]
 
 
@@ -59,10 +58,7 @@ class Evidence:
 
     def _outdated(self, table: str, writers: list[Writing]) -> Iterator[tuple[int, Verdict]]:
         emptied = self.emptied.get(table, {})
-        if void := self._void(writers, emptied):
-            yield from ((id_, Verdict(Reason.VOID, None)) for id_ in void)
-            writers = [one for one in writers if one.id not in void]
-        if len(writers) < (1 if emptied else 2):
+        if len(writers) == 1 and not emptied:
             return
         # Only the last from each source can decide, which keeps a table with thousands of statements cheap.
         ranked = sorted(writers, key=lambda one: (one.time or 0, one.position))
@@ -78,14 +74,6 @@ class Evidence:
                 verdict = self._replaced(old, builders, emptied, ranked[-1])
             if verdict:
                 yield old.id, verdict
-
-    def _void(self, writers: list[Writing], emptied: Mapping[str, int]) -> set[int]:
-        """Those that last ran when the logs show their table to exist: made, and never dropped since."""
-        if not any(one.if_absent for one in writers):
-            return set()
-        made = [one.time for one in writers if one.operation in DEFINING] + [emptied.get("CREATE")]
-        first = min((time for time in made if time is not None and time > emptied.get("DROP", 0)), default=None)
-        return {one.id for one in writers if one.if_absent and first is not None and (one.time or 0) > first}
 
     def _redefined(
         self, old: Writing, builders: list[Writing], emptied: Mapping[str, int], last: Writing
