@@ -30,7 +30,7 @@ from atlas_bridge.cli import main
 from atlas_bridge.sources.queries import replay, staging
 from atlas_bridge.sources.s3 import source as scanning
 
-_PRELOADED = ("front", "wiring", "surroundings", "naming_guard", "removing")
+_PRELOADED = ("front", "wiring", "surroundings", "upkeep.naming_guard", "upkeep.removing")
 _LARGEST_BALLAST = 8 << 20
 _HASTE = 100  # pauses between retries are so many times shorter
 
