@@ -1,9 +1,9 @@
 """Where one column's values go in one step, and where that is not known."""
 
+import sys
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
-from itertools import islice, takewhile
 from typing import NamedTuple
 
 from atlas_bridge.analysis.carries import Carries, Carry
@@ -64,7 +64,7 @@ class Spread:
             if read[(at := bisect_left(read, folder)) : at + 1] == [folder]:
                 yield folder
         start = path.partition("*")[0]
-        below = takewhile(lambda name: name.startswith(start), islice(read, bisect_left(read, start), None))
+        below = read[bisect_left(read, start) : bisect_left(read, start + chr(sys.maxunicode))]
         if inside := [name for name in below if covers(path, name)]:
             writers = self._store.catalogue.processes_at(path, writing=True)
             if any(one.kind is not ProcessKind.LINK or one.operation == "LOCATION" for one in writers):
