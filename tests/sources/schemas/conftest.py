@@ -26,5 +26,8 @@ def _columns(text):
 @pytest.fixture
 def glue(moto_server):
     catalog = Glue(moto_server)
+    for database in catalog.client.get_databases()["DatabaseList"]:  # the server is shared, and all of it is read
+        if database["Name"] != "sales":
+            catalog.client.delete_database(Name=database["Name"])
     yield catalog
     catalog.client.delete_database(Name="sales")
