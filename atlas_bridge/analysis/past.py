@@ -24,13 +24,13 @@ class Past:
         self._former = store.former()
         self._live = live
         self._retired = cache(lambda name: Carries(name, store.derivations.writes_from(name, retired=True), text_of))
-        self._read_once = store.derivations.read_by_retired()
+        self._read_by_retired = store.derivations.read_by_retired()
         self._renamed = self._former.renamed_columns()
 
     def onward(self, source: Subject) -> Iterator[Carry]:
         """Where the values still are, or are under a new name. Each write tells the columns that they went through."""
         yield from self._renames(source)
-        if source.dataset not in self._read_once:
+        if source.dataset not in self._read_by_retired:
             return
         waiting: list[tuple[Carry, float]] = [
             (one, math.inf) for one in self._retired(source.dataset).of(source.column)

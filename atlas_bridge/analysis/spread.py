@@ -13,7 +13,7 @@ from atlas_bridge.analysis.name_patterns import plain
 from atlas_bridge.analysis.past import Past
 from atlas_bridge.model.graph import ARROW_KINDS, ProcessKind
 from atlas_bridge.model.names import is_path
-from atlas_bridge.model.paths import covers, parent
+from atlas_bridge.model.paths import covers, folders_above
 from atlas_bridge.store import Store
 from atlas_bridge.store.reading.derivations import Write
 
@@ -59,8 +59,8 @@ class Spread:
 
     def _overlapping(self, path: str) -> Iterator[str]:
         """Paths that are read and may hold these files, though too unsurely for the graph to join them."""
-        read, folder = self._read_paths, path
-        while (folder := parent(folder)).count("/") > 2:
+        read = self._read_paths
+        for folder in folders_above(path):
             if read[(at := bisect_left(read, folder)) : at + 1] == [folder]:
                 yield folder
         start = path.partition("*")[0]

@@ -66,7 +66,7 @@ class DatasetRows:
         self._domains = domains
         self._process_guid = process_guid
         self._dialects = store.graph.dialects()
-        self._dropped = store.inventory.dropped()
+        self._dropped = store.catalogue.dropped()
         self._lost = store.former().lost_columns()
         self._children: dict[Named, dict[str, list[str]]] = {}
         self._chains: dict[Named, list[Named]] = {}

@@ -4,7 +4,7 @@ Only what is surely a partition or a part is folded, since a false join is worse
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from functools import lru_cache
 from itertools import takewhile
@@ -169,6 +169,12 @@ def covers(read: str, written: str) -> bool:
 def parent(name: str) -> str:
     """The directory that holds a path dataset."""
     return name[: name.removesuffix("/").rfind("/") + 1]
+
+
+def folders_above(name: str) -> Iterator[str]:
+    """The directories that hold a path dataset, from its own up to its bucket."""
+    while (name := parent(name)).count("/") > 2:
+        yield name
 
 
 def fold_name(name: str, form: PathForm, *, at_root: bool) -> str:

@@ -12,7 +12,7 @@ from atlas_bridge.model.catalogue import Notes
 from atlas_bridge.model.clock import DAY, iso, iso_day
 from atlas_bridge.model.graph import FREELY_NAMED
 from atlas_bridge.model.names import is_path
-from atlas_bridge.model.paths import covers, parent
+from atlas_bridge.model.paths import covers, folders_above, parent
 from atlas_bridge.model.reports import counted
 from atlas_bridge.store import Store
 
@@ -118,15 +118,10 @@ def _read_with(read: Collection[str], datasets: Collection[str]) -> Iterator[str
     for name in paths:
         if "*" in name:
             globs.setdefault(parent(name.partition("*")[0] + "*"), []).append(name)
-        yield from _folders(name)
+        yield from folders_above(name)
     for name in filter(is_path, datasets):
         if any(
             folder in paths or any(covers(pattern, name) for pattern in globs.get(folder, ()))
-            for folder in _folders(name)
+            for folder in folders_above(name)
         ):
             yield name
-
-
-def _folders(path: str) -> Iterator[str]:
-    while (path := parent(path)).count("/") > 2:
-        yield path

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from atlas_bridge.model.graph import Column, ColumnEdge, Dataset, DatasetKind, EdgeKind, Process, ProcessKind, Run
 from atlas_bridge.store.graph import Graph
 from atlas_bridge.store.reading.notes import Notebook
+from atlas_bridge.store.reading.usage import among
 
 _ENDS = """
     SELECT near.name, far.name, process.key FROM {near}
@@ -92,10 +93,10 @@ class Catalogue:
         """Every dataset's kind, by name. Much cheaper than `datasets`."""
         return dict(sorted((self._pulled_kinds() | self._graph.kinds()).items()))
 
-    def dropped(self, names: Collection[str]) -> set[str]:
-        """Those of these tables that only their lineage keeps in the graph."""
-        query = "SELECT name FROM json_each(?) CROSS JOIN dataset ON name = value WHERE dropped"
-        return {name for (name,) in self._db.execute(query, (json.dumps(list(names)),))}
+    def dropped(self, names: Collection[str] | None = None) -> set[str]:
+        """Of these tables, or of all, those that only their lineage keeps in the graph."""
+        query = f"SELECT name FROM dataset WHERE dropped AND {among('name', names)}"
+        return {name for (name,) in self._db.execute(query, {"names": json.dumps(list(names or ()))})}
 
     def dataset(self, name: str) -> Dataset | None:
         return self._with_pulled(name, self._graph.dataset(name))

@@ -4,13 +4,14 @@ import sqlite3
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from atlas_bridge.model.clock import DAY
 from atlas_bridge.model.declared import Annotation
 from atlas_bridge.store import declared
 
 _LOG = """
     SELECT query, started, user, outcome, 1 AS runs FROM history
     UNION ALL SELECT query, strftime('%s', day) * 1000, nullif(user, ''), outcome, runs FROM history_by_day"""
-_DAY = "started / 86400000"
+_DAY = f"started / {DAY}"
 _UNFAILED = "FILTER (WHERE outcome != 'failed')"
 _READS = f"""
     WITH logged AS MATERIALIZED (
@@ -89,9 +90,6 @@ class Inventory:
 
     def people(self) -> Iterator[Person]:
         return map(Person._make, self._db.execute(_PEOPLE))
-
-    def dropped(self) -> set[str]:
-        return {name for (name,) in self._db.execute("SELECT name FROM dataset WHERE dropped")}
 
     def process_keys(self, dataset: str) -> tuple[list[str], list[str]]:
         """Of the processes that read a dataset, and of those that write it."""
