@@ -60,7 +60,7 @@ def records(datasets: int, rng: random.Random) -> Iterator[Record]:
             outcome = Outcome.FAILED if day == DAYS - 1 and rng.random() < 0.02 else Outcome.SUCCEEDED
             started = START + day * DAY + number % TEAM * 60_000
             key, run = next(keys), Run(started, rng.randrange(500, 90_000), f"etl_{number // TEAM % 20}", outcome)
-            yield Logged(query, key, run, "log")
+            yield Logged(query, [key, "log", *run])
             if outcome is Outcome.SUCCEEDED:
                 yield Ran(statement, key, run)
     selects = []
@@ -71,7 +71,7 @@ def records(datasets: int, rng: random.Random) -> Iterator[Record]:
     for _ in range(datasets):
         user = f"user_{int(USERS * rng.random() ** 2)}"
         run = Run(START + rng.randrange(DAYS * DAY), rng.randrange(50, 9000), user, Outcome.SUCCEEDED)
-        yield Logged(selects[int(len(selects) * rng.random() ** 3)], next(keys), run, "log")
+        yield Logged(selects[int(len(selects) * rng.random() ** 3)], [next(keys), "log", *run])
 
 
 def make(number: int, datasets: int, indirect: int, rng: random.Random) -> Statement:

@@ -1,9 +1,9 @@
 """What a source hands to the store. A list of records is committed as one, with the checkpoint that it carries."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from atlas_bridge.model.declared import Declaration
 from atlas_bridge.model.graph import ColumnEdge, Dataset, ProcessKind, Run, digest
@@ -25,6 +25,11 @@ class Statement:
     replaces: bool = False
     partial: bool = False
 
+    @property
+    def likeness(self) -> Hashable:
+        """Equal for statements that are stored as one. Their texts may differ, as in a date."""
+        return self.kind, self.job, self.inputs, self.outputs, self.shape, self.edges, self.replaces
+
 
 @dataclass(frozen=True, eq=False)
 class Query:
@@ -36,11 +41,24 @@ class Query:
     reads: Mapping[str, frozenset[str]]  # dataset -> columns
     changes: tuple[tuple[str, str, bool], ...] = ()  # sorted, and like the `Change`s of sql/facts.py
 
+    @property
+    def likeness(self) -> Hashable:
+        return self.type, self.shape, frozenset(self.reads.items()), self.changes
+
 
 class Ran(NamedTuple):
     statement: Statement
     key: int  # 64 bits that stand for the log record, so that it never counts twice
     run: Run
+
+
+class RanOften(NamedTuple):
+    """Many `Ran`s of one statement."""
+
+    statement: Statement
+    keys: list[int]
+    last: Ran  # the latest
+    ordinal: int  # of that one among all runs in its batch, from 1
 
 
 class Attempted(NamedTuple):
@@ -53,12 +71,10 @@ class Attempted(NamedTuple):
 
 
 class Logged(NamedTuple):
-    """A log record was taken in."""
+    """Log records were taken in that ran this query."""
 
     query: Query
-    key: int
-    run: Run
-    object: str
+    values: list[Any]  # six for each record: its key, its object, and the fields of its `Run`
 
 
 class Withdrawn(NamedTuple):
@@ -131,6 +147,7 @@ class Saved(NamedTuple):
 
 Record = (
     Ran
+    | RanOften
     | Attempted
     | Logged
     | Withdrawn

@@ -29,6 +29,11 @@ class SourceReport:
     datasets: list[dict[str, str | int | None]] = field(default_factory=list)  # a scan's, with the rule of each
     hints: list[str] = field(default_factory=list)
 
+    def absorb(self, other: "SourceReport") -> None:
+        """Add the counts of a part of the run."""
+        own = vars(self)
+        own |= {name: own[name] + more for name, more in vars(other).items() if isinstance(more, int | Counter)}
+
 
 def counted(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'' if count == 1 else 'es' if thing.endswith('s') else 's'}"

@@ -1,6 +1,7 @@
 """What is known of one connection's tables, stages and procedures: from outside, and from the DDL in its log."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from enum import StrEnum
 from typing import Generic, NamedTuple, TypeVar
 
@@ -49,6 +50,7 @@ class Procedure(NamedTuple):
     home: tuple[str, ...] = ()  # its database and schema, as far as they are known
 
 
+Learned = tuple[Saved[Replayed], Saved[Stage], Saved[Procedure]]  # from the log
 CATALOG_TYPES = (Column, DatasetKind, KnownTable, Location, Names, OnCommit, PathForm, Procedure, Replayed, Stage)
 _CODEC = Codec(*CATALOG_TYPES)
 
@@ -97,6 +99,16 @@ class Catalog:
         self._declared_stages: _Declared[Stage] = _Declared()
         self._found: dict[str, KnownTable | None] = {}
         self._digests: dict[KnownTable, str] = {}
+
+    @property
+    def learned(self) -> Learned:
+        return self.tables, self.stages, self.procedures
+
+    def knowing(self, learned: Learned) -> "Catalog":
+        """The same declarations, at another place in the log."""
+        other = copy(self)
+        other.tables, other.stages, other.procedures = learned
+        return other
 
     def declare(
         self,

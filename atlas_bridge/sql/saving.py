@@ -2,7 +2,7 @@
 
 import dataclasses
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import Enum
 from functools import cache
 from json.encoder import encode_basestring_ascii
@@ -89,18 +89,27 @@ class Saved(dict[str, V]):
             if key.startswith(self._prefix)
         )
         self._was_saved: dict[str, bool] = {}  # by changed key
+        self.on_change: Callable[[str], object] | None = None
 
     def __setitem__(self, key: str, value: V) -> None:
         self._was_saved.setdefault(key, key in self)
         super().__setitem__(key, value)
+        if self.on_change:
+            self.on_change(key)
 
     def __delitem__(self, key: str) -> None:
         super().__delitem__(key)
         if not self._was_saved.setdefault(key, True):
             del self._was_saved[key]
+        if self.on_change:
+            self.on_change(key)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Saved, (self._prefix[:-1], self._codec, {}), None, None, iter(self.items())
+        return Saved, (self._prefix[:-1], self._codec, {}), (dict(self), self._was_saved)
+
+    def __setstate__(self, state: tuple[dict[str, V], dict[str, bool]]) -> None:
+        self.update(state[0])
+        self._was_saved = state[1]
 
     def reset(self, values: Mapping[str, V]) -> None:
         """Hold these values, as if they were saved."""

@@ -2,11 +2,11 @@
 
 import json
 import sqlite3
-from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from itertools import repeat
 
 from atlas_bridge.model.declared import Declaration
-from atlas_bridge.model.graph import Outcome, Run
+from atlas_bridge.model.graph import Outcome
 from atlas_bridge.model.records import (
     Attempted,
     Connected,
@@ -15,8 +15,8 @@ from atlas_bridge.model.records import (
     Failed,
     Finished,
     Logged,
-    Query,
     Ran,
+    RanOften,
     Record,
     Removed,
     Reopened,
@@ -30,16 +30,11 @@ from atlas_bridge.store import links, merge
 from atlas_bridge.store.attempts import add_attempt
 from atlas_bridge.store.database import transaction
 from atlas_bridge.store.declared import declare
+from atlas_bridge.store.history import History
 from atlas_bridge.store.scans import add_scan
 from atlas_bridge.store.state import State
-from atlas_bridge.store.workload import add_query
 
-_GRAPH_RECORDS = (Ran, Attempted, Declaration, Described, Scanned, Removed, Withdrawn, Reopened)
-# Python's sqlite3 is slow to bind None and enums, and to run a statement for each row.
-_NULL = ""
-_WORDS = {outcome: outcome.value for outcome in Outcome}
-_HISTORY_ROW = "(?, ?, ?, nullif(?, ''), nullif(?, ''), nullif(?, ''), ?)"
-_HISTORY_VALUES = 7 * 1000  # each statement journals every index page that it touches
+_GRAPH_RECORDS = (Ran, RanOften, Attempted, Declaration, Described, Scanned, Removed, Withdrawn, Reopened)
 
 
 def notes(db: sqlite3.Connection, objects: Sequence[str]) -> Mapping[str, str]:
@@ -78,7 +73,8 @@ class Writer:
         """Commit the records, all or none."""
         with transaction(self._db):
             batch = _Batch(self._db, self._source)
-            batch.add_all(records)
+            for record in records:
+                batch.add(record)
             batch.finish()
             if self._also_seen:
                 query = "INSERT OR IGNORE INTO also_seen SELECT value, ? FROM json_each(?)"
@@ -87,42 +83,30 @@ class Writer:
 
 
 class _Batch:
-    """One transaction. The two frequent kinds of record are gathered and written in bulk."""
+    """One transaction. Runs and history are gathered and written in bulk."""
 
     def __init__(self, db: sqlite3.Connection, source: int) -> None:
         self._db = db
         self._source = source
         self._position: int = db.execute("SELECT coalesce(max(last_position), 0) FROM statement").fetchone()[0]
+        self._count = 0  # of the runs that came one by one
         self._statements: dict[Statement, int] = {}
-        self._queries: dict[Query, int] = {}
-        self._alike: dict[Hashable, int] = {}  # both, by value and without their texts, which may differ in a date
-        self._objects: dict[str, tuple[int, int | None]] = {}
+        self._alike: dict[Hashable, int] = {}  # the same, by likeness
         self._runs: list[tuple[int, int]] = []
-        self._last_runs: dict[int, tuple[int, Run, Statement]] = {}
-        self._seen: defaultdict[int, list[int]] = defaultdict(list)
-        self._history: list[int | str] = []  # the values of all its rows
+        self._last_runs: dict[int, tuple[tuple[int, int], Ran]] = {}  # each after its time and position
+        self._history = History(db, self._object)
         self._failed: list[int] = []
         self._graph_changed = False
 
-    def add_all(self, records: Iterable[Record]) -> None:
-        queries, objects, history = self._queries, self._objects, self._history
-        for record in records:
-            if not isinstance(record, Logged):
-                self._add(record)
-                continue
-            query, key, (started, duration, user, outcome), name = record
-            query_id = queries.get(query) or queries.setdefault(query, self._query(query))
-            object_id, rolled_up_before = objects.get(name) or self._object(name)
-            self._seen[object_id].append(key)
-            if rolled_up_before is None or started is None or started >= rolled_up_before:
-                started_, duration_ = _NULL if started is None else started, _NULL if duration is None else duration
-                history += (key, object_id, query_id, started_, duration_, user or _NULL, _WORDS[outcome])
-
-    def _add(self, record: Record) -> None:
+    def add(self, record: Record) -> None:
         db = self._db
         match record:
             case Ran():
                 self._run(record)
+            case RanOften():
+                self._run_often(record)
+            case Logged():
+                self._history.add(record)
             case Attempted():
                 self._attempt(record)
             case Described():
@@ -156,7 +140,7 @@ class _Batch:
 
     def finish(self) -> None:
         self._flush_runs()
-        self._flush_history()
+        self._history.write()
         if self._failed:
             self._fail(self._failed)
         if self._graph_changed or self._failed:
@@ -164,23 +148,16 @@ class _Batch:
             links.derive(self._db)
             merge.sweep(self._db)
 
-    def _flush_history(self) -> None:
-        for object_id, keys in self._seen.items():
-            self._db.execute(
-                "INSERT INTO seen SELECT value, ? FROM json_each(?)", (object_id, json.dumps(sorted(keys)))
-            )
-        for start in range(0, len(self._history), _HISTORY_VALUES):
-            values = self._history[start : start + _HISTORY_VALUES]
-            self._db.execute("INSERT INTO history VALUES " + ", ".join([_HISTORY_ROW] * (len(values) // 7)), values)
-
     def _run(self, record: Ran) -> None:
-        statement, key, run = record
-        id_ = self._statement(statement)
-        self._runs.append((id_, key))
-        self._position += 1
-        last = self._last_runs.get(id_)
-        if last is None or (last[1].started or 0) <= (run.started or 0):
-            self._last_runs[id_] = (self._position, run, statement)
+        self._count += 1
+        self._run_often(RanOften(record.statement, [record.key], record, self._count))
+
+    def _run_often(self, record: RanOften) -> None:
+        id_ = self._statement(record.statement)
+        self._runs += zip(repeat(id_), record.keys)
+        when = record.last.run.started or 0, self._position + record.ordinal
+        if id_ not in self._last_runs or self._last_runs[id_][0] < when:
+            self._last_runs[id_] = when, record.last
 
     def _attempt(self, record: Attempted) -> None:
         self._flush_runs()
@@ -190,26 +167,18 @@ class _Batch:
 
     def _statement(self, statement: Statement) -> int:
         if statement not in self._statements:
-            ends = statement.kind, statement.job, statement.inputs, statement.outputs
-            key = *ends, statement.shape, statement.edges, statement.replaces
+            key = statement.likeness
             self._statements[statement] = self._alike.get(key) or self._alike.setdefault(
                 key, merge.add_statement(self._db, self._source, statement)
             )
         return self._statements[statement]
 
-    def _query(self, query: Query) -> int:
-        key = query.type, query.shape, frozenset(query.reads.items()), query.changes
-        return self._alike.get(key) or self._alike.setdefault(key, add_query(self._db, query))
-
     def _flush_runs(self) -> None:
         self._db.executemany("INSERT OR IGNORE INTO run VALUES (?, ?)", sorted(self._runs))
         self._db.executemany(
             """UPDATE statement SET last_position = ?, last_started = ?, last_duration = ?, last_user = ?,
-                   last_outcome = ?, text = ? WHERE id = ? AND coalesce(last_started, 0) <= ?""",
-            [
-                (position, *run, statement.text, id_, run.started or 0)
-                for id_, (position, run, statement) in self._last_runs.items()
-            ],
+                   last_outcome = ?, text = ? WHERE id = ? AND (coalesce(last_started, 0), last_position) <= (?, ?)""",
+            [(when[1], *ran.run, ran.statement.text, id_, *when) for id_, (when, ran) in self._last_runs.items()],
         )
         self._runs.clear()
         self._last_runs.clear()
@@ -242,5 +211,4 @@ class _Batch:
         id_, _ = merge.row_id(self._db, "object", {"name": name}, source=self._source)
         self._db.execute("UPDATE object SET source = ? WHERE id = ?", (self._source, id_))
         (rolled_up_before,) = self._db.execute("SELECT rolled_up_before FROM object WHERE id = ?", (id_,)).fetchone()
-        self._objects[name] = (id_, rolled_up_before)
         return id_, rolled_up_before

@@ -18,21 +18,27 @@ from pyspark import SparkContext
 from atlas_bridge import Bridge, BridgeError
 from atlas_bridge.cli import main
 from atlas_bridge.sources.locations.s3 import S3Files
-from atlas_bridge.sql.guard import Guard
+from atlas_bridge.sources.queries.cluster import slices
+from atlas_bridge.sql.session import Replayer
+from atlas_bridge.store.writer import Writer
 import boto3
 
-given, seen = json.loads(sys.argv[1]), {"opened": [], "parsed": []}
-analyse = Guard.analyse
-Guard.analyse = lambda self, sql, env: seen["parsed"].append(sql) or analyse(self, sql, env)
-S3Files.open = lambda self, name: seen["opened"].append(name)  # on the driver only
+# These changes are the driver's only.
+given, seen = json.loads(sys.argv[1]), {"opened": [], "replayed": [], "batches": []}
+S3Files.open = lambda self, name: seen["opened"].append(name)
+Replayer.run = Replayer.recall = lambda self, statements, *more, **others: seen["replayed"].append(statements)
+write = Writer.write
+Writer.write = lambda self, batch: seen["batches"].append([type(one).__name__ for one in batch]) or write(self, batch)
 context = SparkContext.getOrCreate()
 for name, options in given["runs"]:
     for key, body in options.pop("put", {}).items():
         boto3.client("s3").put_object(Bucket=given["bucket"], Key=key, Body=body)
+    slices.LEAST_WORK = 100 if name == "days" else 10_000
     report = Bridge(options.pop("config", None), store=name).mine(**options, engine="spark")
     seen.setdefault(name, []).append(report.to_dict())
-    seen.setdefault(f"{name} parsed", seen["parsed"][:])
-    seen["parsed"].clear()
+    seen.setdefault(f"{name} batches", seen["batches"][:])
+    seen["batches"].clear()
+seen["kept"] = context._jsc.getPersistentRDDs().size()
 seen["executors"] = context._jsc.sc().getExecutorMemoryStatus().size() - 1
 json.dump(seen, open("seen.json", "w"))
 context.stop()
@@ -82,7 +88,7 @@ def told(report):
     return {key: report[key] for key in ("sources", "problems", "graph")}
 
 
-def test_executors_read_and_parse_and_the_store_is_the_local_one(spark, minio, tmp_path, monkeypatch):
+def test_executors_read_parse_and_replay_and_the_store_is_the_local_one(spark, minio, tmp_path, monkeypatch):
     monkeypatch.setenv("AWS_ENDPOINT_URL", minio)
     monkeypatch.chdir(tmp_path)
     bucket = Bucket(minio)
@@ -91,7 +97,10 @@ def test_executors_read_and_parse_and_the_store_is_the_local_one(spark, minio, t
     for number in range(1, 13):  # named against their order in time
         bucket.put(f"wh/{20 - number}.jsonl.gz", gzip.compress("".join(day(number)).encode()))
     for number in range(6):
-        bucket.put(f"new/{number}", "".join(line(f"insert into t{number}{n} select * from orders") for n in range(30)))
+        bucket.put(
+            f"new/{number}",
+            "".join(line(f"insert into t{n % 2} select * from orders where id > {n + 1}") for n in range(30)),
+        )
     for number, sql in enumerate(["set search_path = s", "create temp table t as select id from orders"] * 2):
         bucket.put(f"pg/{number}.log", postgres(number, sql, f"insert into r{number} select id from t"))
     common = {"connection": "wh", "dialect": "snowflake", "tables": "tables.json"}
@@ -124,7 +133,11 @@ def test_executors_read_and_parse_and_the_store_is_the_local_one(spark, minio, t
 
     seen = json.loads(Path("seen.json").read_text())
     assert seen["executors"] == 2
-    assert seen["opened"] == seen["new parsed"] == []
+    assert seen["opened"] == seen["replayed"] == []
+    assert seen["kept"] == 0
+    assert sum("Connected" in batch for batch in seen["days batches"]) > 3
+    # The 180 records of two statements come back as those two, each with its runs.
+    assert [seen["new batches"][0].count(kind) for kind in ("RanOften", "Logged", "Ran")] == [2, 2, 0]
     for name, reports in local.items():
         assert [told(report) for report in seen[name]] == [told(report.to_dict()) for report in reports]
     for name in (*local, "command"):

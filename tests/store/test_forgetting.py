@@ -144,7 +144,7 @@ def test_two_sources_that_poll_one_connection_are_told_apart(bridge, forgotten, 
         for key, name in enumerate("ab"):
             run = Run(1_700_000_000_000 + key, outcome=Outcome.SUCCEEDED)
             statement = Statement(ProcessKind.QUERY, (f"dw.s.{name}@wh",), ("dw.s.t@wh",), (), "INSERT t")
-            logged = Logged(Query("dml", name, name, {}), key, run, "history@wh")
+            logged = Logged(Query("dml", name, name, {}), [key, "history@wh", *run])
             store.writer(name).write([Ran(statement, key, run), logged, Saved(f"reader:athena:{name}@wh", {"k": "v"})])
     bridge.forget(forgotten, confirm=True)
     assert runs(graph()) == {(left, "t"): 1}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from atlas_bridge.model.graph import Outcome
 from atlas_bridge.model.problems import Problems
+from atlas_bridge.model.records import storable
 
 FIELDS = ("sql", "database", "schema", "session", "time", "user", "duration", "outcome", "id")
 
@@ -25,6 +26,11 @@ class Entry(NamedTuple):
     duration: int | None = None  # milliseconds
     user: str | None = None
     outcome: Outcome = Outcome.UNKNOWN
+
+
+def stored_name(name: str, connection: str) -> str:
+    """An object's name in the store. One file can be mined for several connections."""
+    return storable(f"{name}@{connection}")
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from typing import Protocol
 
 from atlas_bridge.model import clock
 from atlas_bridge.model.graph import digest
-from atlas_bridge.model.records import Checkpoint, storable
+from atlas_bridge.model.records import Checkpoint
 from atlas_bridge.model.reports import Progress
 from atlas_bridge.sources.locations import Files
 from atlas_bridge.sources.locations.listing import in_order, no_files, unreadable
-from atlas_bridge.sources.queries.entries import Entry, Reading
+from atlas_bridge.sources.queries.entries import Entry, Reading, stored_name
 from atlas_bridge.sources.queries.reader import LogReader, passed_over
 from atlas_bridge.sources.queries.tallies import Due, Note, Tally, read_due
 
@@ -40,8 +40,7 @@ class Intake:
     rewritten: set[str] = field(default_factory=set)  # objects whose old records must be replayed beside the new
 
     def stored_name(self, name: str) -> str:
-        """One file can be mined for several connections."""
-        return storable(f"{name}@{self.connection}")
+        return stored_name(name, self.connection)
 
 
 class Feed(Protocol):

@@ -4,14 +4,13 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 
-from atlas_bridge.model.graph import Outcome
 from atlas_bridge.model.records import Checkpoint
-from atlas_bridge.sources.queries.staging import Stretch
+from atlas_bridge.sources.queries.staging import FAILED, KEY, Stretch
 from atlas_bridge.sql.session import Replayer, limits
 from atlas_bridge.sql.session.cache import Found
 from atlas_bridge.sql.session.dated import undated
-from atlas_bridge.sql.session.replayer import Keyed
 from atlas_bridge.sql.session.scout import Scouts, Sighting
+from atlas_bridge.sql.text.digits import Keyed
 
 Context = Callable[[str | None, str | None], tuple[str | None, str | None]]  # spells a database and a schema
 
@@ -34,8 +33,7 @@ class Lookahead:
             yield self._received(*waiting.popleft())
 
     def _received(self, stretch: Stretch, found: "Future[list[Found]] | None") -> Stretch:
-        for key, statement in found.result() if found else ():
-            self._replayer.analyses.keep(key, statement)
+        self._replayer.analyses.receive(found.result() if found else ())
         return stretch
 
     def _cut(self, whole: Stretch) -> Iterator[tuple[Stretch, set[int]]]:
@@ -43,16 +41,16 @@ class Lookahead:
         if len(self._met) > limits.MAX_CACHE_ENTRIES:
             self._met.clear()
         chunk, keyed = whole
-        seen = self._checkpoint.seen([key for key, _ in chunk])
+        seen = self._checkpoint.seen([row[KEY] for row in chunk])
         new: set[int] = set()
         start = size = 0
-        for end, (key, entry) in enumerate(chunk, 1):
+        for end, (_, _, key, _, _, text, database, schema, *_) in enumerate(chunk, 1):
             if key in seen:
                 continue
-            if entry.sql not in keyed:
-                keyed[entry.sql] = self._replayer.keyed(entry.sql)
-            for sql, text_key in keyed[entry.sql]:
-                if (mark := hash((undated(text_key)[0], entry.database, entry.schema))) not in self._met:
+            if text not in keyed:
+                keyed[text] = self._replayer.keyed(text)
+            for sql, text_key in keyed[text]:
+                if (mark := hash((undated(text_key)[0], database, schema))) not in self._met:
                     self._met.add(mark)
                     new.add(key)
                     size += len(sql)
@@ -65,13 +63,12 @@ class Lookahead:
         """The new records, after what else their sessions did that may matter to them."""
         sessions = set()
         records = []
-        for key, entry in reversed(stretch.rows if new else ()):
-            statements = stretch.keyed.get(entry.sql)
-            if statements and (key in new or (entry.session in sessions and not _is_select(statements))):
-                sessions.add(entry.session)
-                database, schema = self._context(entry.database, entry.schema)
-                failed = entry.outcome is Outcome.FAILED
-                records.append(Sighting(statements, entry.session, database, schema, failed, key in new))
+        for _, _, key, _, _, text, database, schema, session, *_, outcome in reversed(stretch.rows if new else ()):
+            statements = stretch.keyed.get(text)
+            if statements and (key in new or (session in sessions and not _is_select(statements))):
+                sessions.add(session)
+                context = self._context(database, schema)
+                records.append(Sighting(statements, session, *context, outcome == FAILED, key in new))
         return records[::-1]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from atlas_bridge.model.errors import BridgeError
+from atlas_bridge.model.identifiers import spell_dotted
 from atlas_bridge.model.problems import Problem, Problems
 from atlas_bridge.model.records import Finished, Record, Reopened, Saved, storable
 from atlas_bridge.model.reports import SourceReport, counted
@@ -11,7 +12,9 @@ from atlas_bridge.sources.base import Work
 from atlas_bridge.sources.queries.entries import Reading
 from atlas_bridge.sources.queries.feeds import Intake
 from atlas_bridge.sources.queries.job import Job
-from atlas_bridge.sources.queries.replay import Replay
+from atlas_bridge.sources.queries.replay import Terms
+from atlas_bridge.sources.schemas.declared import Declared, declare
+from atlas_bridge.sql.catalog import Catalog
 
 _SAMPLE = 20
 
@@ -58,11 +61,33 @@ def _mine(job: Job, work: Work) -> Iterator[list[Record]]:
             yield [Reopened([intake.stored_name(name) for name in intake.reopened]), Saved(sessions, gone)]
         if dialect:
             declared = list(job.declared(dialect)) if declared is None else declared
-            yield from Replay(job, dialect, declared, intake, report).batches(staging)
+            yield from staging.batches(_terms(job, dialect, declared, intake), work)
     if reason := _why_nothing_was_read(report, intake, had_problems=len(problems) > problems_before):
         problems.add(Problem("nothing-read", reason, job.feed.name, error=True))
     finished = [Finished(intake.stored_name(name), note) for name, note in intake.notes.items()]
     yield [*finished, Saved(scope, dict.fromkeys(saved) | reading.state)]
+
+
+def _terms(job: Job, dialect: str, declared: list[Declared], intake: Intake) -> Terms:
+    catalog = Catalog(intake.checkpoint.state(f"catalog:{job.connection}"))
+    declare(catalog, declared)
+    for stage, url in job.stages.items():
+        catalog.declare_stage(".".join(spell_dotted(stage.lstrip("@"), dialect)), url)
+    return Terms(
+        dialect=dialect,
+        connection=job.connection,
+        connections=dict(job.connections(dialect)),
+        catalog=catalog,
+        sessions=intake.checkpoint.state(f"sessions:{job.connection}"),
+        views=[table for table in declared if table.definition],
+        patterns=job.patterns,
+        selection=job.selection,
+        rewritten=intake.rewritten,
+        refresh=job.refresh,
+        keep_literals=job.keep_literals,
+        keep_noise=job.options.keep_noise,
+        assume_column_names=job.assume_column_names,
+    )
 
 
 def _why_nothing_was_read(report: SourceReport, intake: Intake, *, had_problems: bool) -> str | None:

@@ -9,38 +9,34 @@ import json
 import marshal
 import sqlite3
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 from atlas_bridge.model.graph import Outcome
 from atlas_bridge.model.records import record_key
 from atlas_bridge.sources.queries.entries import Entry
 from atlas_bridge.sources.unwrap.values import encodable
-from atlas_bridge.sql.session.replayer import Keyed
+from atlas_bridge.sql.text.digits import Keyed
 
-Chunk = list[tuple[int, Entry]]
-Block = tuple[int, int, bytes]  # the time and position of its first row, and its rows
-_Row = tuple[Any, ...]  # time, position, content, and the entry's fields
+Row = tuple[Any, ...]  # time, position, key, and an entry's fields. It is plain, outcome and all, to be stored quickly
+KEY, SQL, STARTED = 2, 5, 10  # their places in a row
+FAILED, UNKNOWN = Outcome.FAILED.value, Outcome.UNKNOWN.value
 
 _RUN_ROWS = 20_000
 _BLOCK_ROWS = 100
 _CHUNK_ROWS = 2000
 _CHARACTERS = 16 << 20  # of a run or a chunk
 _BLOCK_CHARACTERS = 1 << 16
-_SQL = 5  # its place in a row
-_OUTCOMES = list(Outcome)
+_WORDS = {outcome: outcome.value for outcome in Outcome}
 
 
 class Stretch(NamedTuple):
-    rows: Chunk
+    rows: list[Row]
     keyed: dict[str, Keyed]  # by text, as far as they are worked out
 
 
-class Staged(Protocol):
-    count: int
-
-    def stretches(self) -> Iterator[Stretch]:
-        """(key, entry) by time, and by position where that is equal or unknown."""
+def entry_of(row: Row) -> Entry:
+    return Entry._make((*row[3:-1], Outcome(row[-1])))
 
 
 class Staging:
@@ -52,94 +48,103 @@ class Staging:
             """PRAGMA journal_mode = OFF;
                CREATE TABLE block (time INTEGER, position INTEGER, rows BLOB);
                CREATE TABLE nameless (object INTEGER, content INTEGER, position INTEGER);
-               CREATE TABLE repeat (position INTEGER PRIMARY KEY, occurrence INTEGER);
-               CREATE TABLE failed (content INTEGER PRIMARY KEY)"""
+               CREATE TABLE repeat (position INTEGER PRIMARY KEY, occurrence INTEGER)"""
         )
         self._objects: dict[str, int] = {}
+        self._has_repeats = False
+        self.failures = Failures()
         self.count = 0
 
     def close(self) -> None:
         self._db.close()
+        self.failures.close()
 
     def add(self, entries: Iterable[Entry]) -> None:
-        rows: list[_Row] = []
+        rows: list[Row] = []
         nameless: list[int | None] = []  # the contents of the current object's last entries that have no id
         current, time, size, first = "", 0, 0, self._position
-        codes = {outcome: code for code, outcome in enumerate(_OUTCOMES)}
+        connection, position = self._connection, first
         for entry in entries:
-            if entry.object != current or len(rows) == _RUN_ROWS or size > _CHARACTERS:
-                self._count(current, nameless)
-                if entry.object != current:
-                    current, time = entry.object, 0
+            name, line, sql, database, schema, session, id_, started, duration, user, outcome = entry
+            if name != current or len(rows) == _RUN_ROWS or size > _CHARACTERS:
+                self._count(current, nameless, position)
+                if name != current:
+                    current, time = name, 0
                 if len(rows) == _RUN_ROWS or size > _CHARACTERS:
                     self._store(rows)
                     size = 0
-            _, _, sql, database, schema, session, id_, started, _, user, outcome = entry
-            content = record_key(identity(entry, self._connection))
-            is_plain = sql.isascii() and f"{database}{schema}{session}{id_}{user}".isascii()
-            fields = entry[1:-1] if is_plain else map(encodable, entry[1:-1])
+            content, word = record_key(identity(entry, connection)), _WORDS[outcome]
             time = started or time  # an entry with no time stays behind the one before it
-            rows.append((time, self._position, content, current, *fields, codes[outcome]))
+            row = (
+                time,
+                position,
+                content,
+                current,
+                line,
+                sql,
+                database,
+                schema,
+                session,
+                id_,
+                started,
+                duration,
+                user,
+                word,
+            )
+            is_plain = sql.isascii() and f"{database}{schema}{session}{id_}{user}".isascii()
+            rows.append(row if is_plain else (*row[:SQL], *map(encodable, row[SQL:])))
             nameless.append(None if id_ else content)
-            if id_ and outcome is Outcome.FAILED:
-                self._db.execute("INSERT OR IGNORE INTO failed VALUES (?)", (content,))
-            self._position += 1
+            if id_ and word == FAILED:
+                self.failures.add([content])
+            position += 1
             size += len(sql)
-        self._count(current, nameless)
+        self._count(current, nameless, position)
         self._store(rows)
-        self.count += self._position - first
+        self._position = position
+        self.count += position - first
 
     def stretches(self) -> Iterator[Stretch]:
-        return (Stretch(self._keyed(rows), {}) for rows in self._in_order())
-
-    def export(self, exchange: Callable[[str], str]) -> Iterator[tuple[list[Block], list[int]]]:
-        """For another staging to `take`: the rows with their texts exchanged, and the keys of those that failed."""
+        """By time, and by position where that is equal or unknown."""
         for rows in self._in_order():
-            repeats = dict(self._among("repeat", "position", (row[1] for row in rows)))
-            keys = [repeated_key(row[2], repeats[row[1]]) if row[1] in repeats else row[2] for row in rows]
-            failed = [content for (content,) in self._among("failed", "content", keys)]
-            rows = [
-                (*row[:2], key, *row[3:_SQL], exchange(row[_SQL]), *row[_SQL + 1 :])
-                for key, row in zip(keys, rows, strict=True)
-            ]
-            yield list(_blocks(rows)), failed
+            if self._has_repeats:
+                query = "SELECT key, occurrence FROM json_each(?) CROSS JOIN repeat ON position = value"
+                for index, occurrence in self._db.execute(query, (json.dumps([row[1] for row in rows]),)):
+                    row = rows[index]
+                    rows[index] = (*row[:KEY], repeated_key(row[KEY], occurrence), *row[KEY + 1 :])
+            yield Stretch(as_failed(rows, self.failures.among(row[KEY] for row in rows)), {})
 
-    def take(self, blocks: list[Block], failed: list[int]) -> None:
-        """Exports may come in any order. Their positions must differ, and the count is the caller's to keep."""
-        self._db.executemany("INSERT INTO block VALUES (?, ?, ?)", blocks)
-        self._db.executemany("INSERT OR IGNORE INTO failed VALUES (?)", zip(failed))
-
-    def _in_order(self) -> Iterator[list[_Row]]:
-        self._db.execute(
+    def _in_order(self) -> Iterator[list[Row]]:
+        repeats = self._db.execute(
             """INSERT INTO repeat SELECT * FROM (
                    SELECT position, row_number() OVER (PARTITION BY object, content ORDER BY position) - 1 AS occurrence
                    FROM nameless WHERE content IN (SELECT content FROM nameless GROUP BY 1 HAVING count(*) > 1)
                ) WHERE occurrence"""
         )
+        self._has_repeats = repeats.rowcount > 0
         for merged in self._merged():
-            yield from _cut(merged, _CHUNK_ROWS, _CHARACTERS)
+            yield from chunks(merged)
 
-    def _count(self, object_: str, contents: list[int | None]) -> None:
+    def _count(self, object_: str, contents: list[int | None], end: int) -> None:
         if any(contents):
             self._db.execute(
                 "INSERT INTO nameless SELECT ?, value, ? + key FROM json_each(?) WHERE value NOT NULL",
                 (
                     self._objects.setdefault(object_, len(self._objects)),
-                    self._position - len(contents),
+                    end - len(contents),
                     json.dumps(contents),
                 ),
             )
         contents.clear()
 
-    def _store(self, rows: list[_Row]) -> None:
+    def _store(self, rows: list[Row]) -> None:
         rows.sort()
         self._db.executemany("INSERT INTO block VALUES (?, ?, ?)", _blocks(rows))
         rows.clear()
 
-    def _merged(self) -> Iterator[list[_Row]]:
+    def _merged(self) -> Iterator[list[Row]]:
         """What stands before the next block's first row is final. At most a block of each run is held back."""
         self._db.execute("CREATE INDEX in_order ON block (time, position)")
-        held: list[_Row] = []
+        held: list[Row] = []
         kept = size = 0
         for time, position, data in self._db.execute("SELECT * FROM block ORDER BY time, position"):
             if len(held) >= kept + max(kept, _CHUNK_ROWS) or size > _CHARACTERS:
@@ -152,23 +157,37 @@ class Staging:
             size += len(data)
         yield sorted(held)
 
-    def _keyed(self, rows: list[_Row]) -> Chunk:
-        repeats = dict(self._among("repeat", "position", (row[1] for row in rows)))
-        failed = {content for (content,) in self._among("failed", "content", (row[2] for row in rows))}
-        new = tuple.__new__
-        return [
-            (
-                repeated_key(row[2], repeats[row[1]]) if row[1] in repeats else row[2],
-                new(Entry, (*row[3:-1], Outcome.FAILED if row[2] in failed else _OUTCOMES[row[-1]])),
-            )
-            for row in rows
-        ]
 
-    def _among(self, table: str, column: str, values: Iterable[int]) -> Iterable[Any]:
-        if not self._db.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchone():
-            return ()
-        query = f"SELECT {table}.* FROM json_each(?) CROSS JOIN {table} ON {column} = value"
-        return self._db.execute(query, (json.dumps(list(values)),))
+class Failures:
+    """The keys of statements of which some record says that they failed."""
+
+    def __init__(self) -> None:
+        self._db = sqlite3.connect("")
+        self._db.executescript("PRAGMA journal_mode = OFF; CREATE TABLE failed (content INTEGER PRIMARY KEY)")
+
+    def __iter__(self) -> Iterator[int]:
+        return (key for (key,) in self._db.execute("SELECT * FROM failed"))
+
+    def close(self) -> None:
+        self._db.close()
+
+    def add(self, keys: Iterable[int]) -> None:
+        self._db.executemany("INSERT OR IGNORE INTO failed VALUES (?)", zip(keys))
+
+    def among(self, keys: Iterable[int]) -> set[int]:
+        if not self._db.total_changes:
+            return set()
+        query = "SELECT content FROM json_each(?) CROSS JOIN failed ON content = value"
+        return {key for (key,) in self._db.execute(query, (json.dumps(list(keys)),))}
+
+
+def as_failed(rows: list[Row], keys: set[int]) -> list[Row]:
+    return [(*row[:-1], FAILED) if row[KEY] in keys else row for row in rows] if keys else rows
+
+
+def chunks(rows: list[Row]) -> Iterator[list[Row]]:
+    """As many as are replayed at a time."""
+    return _cut(rows, _CHUNK_ROWS, _CHARACTERS)
 
 
 def identity(entry: Entry, connection: str) -> str:
@@ -184,15 +203,16 @@ def repeated_key(content: int, occurrence: int) -> int:
     return record_key(f"{content}+{occurrence}")
 
 
-def _blocks(rows: list[_Row]) -> Iterator[Block]:
+def _blocks(rows: list[Row]) -> Iterator[tuple[int, int, bytes]]:
+    """Each after the time and position of its first row."""
     for block in _cut(rows, _BLOCK_ROWS, _BLOCK_CHARACTERS):
         yield block[0][0], block[0][1], marshal.dumps(block)
 
 
-def _cut(rows: list[_Row], count: int, characters: int) -> Iterator[list[_Row]]:
+def _cut(rows: list[Row], count: int, characters: int) -> Iterator[list[Row]]:
     for start in range(0, len(rows), count):
         piece = rows[start : start + count]
-        if len(piece) > 1 and sum([len(row[_SQL]) for row in piece]) > characters:
+        if len(piece) > 1 and sum([len(row[SQL]) for row in piece]) > characters:
             yield from _cut(piece, (len(piece) + 1) // 2, characters)
         else:
             yield piece

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import filterfalse
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from atlas_bridge.model.fields import EVERY_FIELD, is_stand_in
 from atlas_bridge.model.graph import Column, ColumnEdge, Dataset, DatasetKind, EdgeKind, Outcome, ProcessKind, Run
@@ -21,13 +21,19 @@ from atlas_bridge.sql.facts import Change, Cleared, Defined, Dropped, Flow, Flow
 
 MAX_TEXT = 30_000  # characters of a statement that are kept
 _CACHED = 8192
-_WORDS = {outcome: outcome.value for outcome in Outcome}
 _OUTCOMES = {outcome.value: outcome for outcome in Outcome}
 _UNNAMED = re.compile(r"_col\d+")
 
 
 def ticket(key: int, entry: Entry) -> Ticket:
-    return (key, entry.started, entry.duration, entry.user, _WORDS[entry.outcome])
+    return (key, entry.started, entry.duration, entry.user, entry.outcome.value)
+
+
+class Told(NamedTuple):
+    """What is said only once in a run."""
+
+    described: dict[str, KnownTable]
+    unqualified: set[str]
 
 
 class Translator:
@@ -41,6 +47,7 @@ class Translator:
         *,
         assume_column_names: bool,
         keep_noise: bool,
+        told: Told | None = None,
     ) -> None:
         self._dialect = dialect
         self.namer = namer
@@ -49,8 +56,8 @@ class Translator:
         self._selection = selection
         self._assume_column_names = assume_column_names
         self._keep_noise = keep_noise
-        self._described: dict[str, KnownTable] = {}
-        self._unqualified: set[str] = set()
+        self.told = told or Told({}, set())
+        self._described, self._unqualified = self.told
         self.problems: list[Problem] = []  # for the caller to take
         self.name = lru_cache(_CACHED)(self._make_name)
         self._statement = lru_cache(_CACHED)(self._make_statement)

@@ -1,7 +1,7 @@
 """Analyses of statements that were seen before. One is valid while its questions still get the same answers."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
@@ -64,10 +64,18 @@ class Analyses:
             self._learn((general, key[1]), model, statement, stamps)
         if self.made is not None:
             self.made.append((key, statement))
-        self.keep(key, statement)
+        self._keep(key, statement)
         return statement
 
-    def keep(self, key: _Key, statement: Statement) -> None:
+    def receive(self, found: Iterable[Found]) -> None:
+        """Take what another process has parsed."""
+        for key, statement in found:
+            general, stamps = dated.undated(key[0])
+            if stamps:
+                self._learn((general, key[1]), self._models.get((general, key[1])), statement, stamps)
+            self._keep(key, statement)
+
+    def _keep(self, key: _Key, statement: Statement) -> None:
         if _size(key, statement) > limits.MAX_CACHE_BYTES // 16:
             return
         variants = self._entries.setdefault(key, [])

@@ -1,8 +1,8 @@
 """The short way for most of a log: a statement that only reads, in a session that has nothing to remember."""
 
+from collections import defaultdict
 from typing import Any
 
-from atlas_bridge.sql.catalog import Replayed
 from atlas_bridge.sql.facts import Step
 from atlas_bridge.sql.session import limits
 from atlas_bridge.sql.session.naming import is_temporary
@@ -17,18 +17,10 @@ class Recall:
 
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
-        self._tables = scope.catalog.tables
-        self._steps: dict[_Key, tuple[Step, tuple[tuple[str, Replayed | None], ...]]] = {}
+        self.steps: dict[_Key, Step] = {}
+        self._readers: defaultdict[str, set[_Key]] = defaultdict(set)  # by table
         self._bytes = 0
-
-    def find(self, key: _Key) -> Step | None:
-        found = self._steps.get(key)
-        if found is None:
-            return None
-        for name, replayed in found[1]:
-            if self._tables.get(name) is not replayed:
-                return None
-        return found[0]
+        scope.catalog.tables.on_change = self._forget
 
     def add(self, key: _Key, statement: Statement) -> None:
         """Right after the statement ran."""
@@ -43,5 +35,13 @@ class Recall:
             return
         self._bytes += len(key[0]) + statement.size
         if self._bytes > limits.MAX_CACHE_BYTES // 4:
-            self._steps, self._bytes = {}, 0
-        self._steps[key] = statement.step, tuple([(name, self._tables.get(name)) for name in names])
+            self.steps.clear()
+            self._readers.clear()
+            self._bytes = 0
+        self.steps[key] = statement.step
+        for name in names:
+            self._readers[name].add(key)
+
+    def _forget(self, table: str) -> None:
+        for key in self._readers.pop(table, ()):
+            self.steps.pop(key, None)

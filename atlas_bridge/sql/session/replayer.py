@@ -17,9 +17,7 @@ from atlas_bridge.sql.session.recall import Recall
 from atlas_bridge.sql.session.registry import ANONYMOUS, Registry
 from atlas_bridge.sql.session.scope import Scope
 from atlas_bridge.sql.session.state import Defaults, Session, Temp
-from atlas_bridge.sql.text import cache_key, split
-
-Keyed = tuple[tuple[str, str], ...]  # the statements of a record, each with its cache key
+from atlas_bridge.sql.text.digits import Keyed, Keyer
 
 _TELLING = (  # least first
     StatementType.OTHER,
@@ -29,10 +27,6 @@ _TELLING = (  # least first
     StatementType.UNLOAD,
     StatementType.COPY,
 )
-
-
-def keyed(sql: str, dialect: str) -> Keyed:
-    return tuple([(statement, cache_key(statement, dialect)) for statement in split(sql, dialect)])
 
 
 class News(NamedTuple):
@@ -57,17 +51,19 @@ class Replayer:
         schema: str | None = None,
         keep_literals: bool = False,
         saved: Mapping[str, str] = {},
+        registry: Registry | None = None,
         guard: Guard | None = None,
         trace: Trace | None = None,
     ) -> None:
-        self._registry = Registry(saved)
+        self.registry = registry or Registry(saved)
         fallback = Defaults(database, (schema,) if schema else ())
-        self.scope = Scope(dialect, catalog, self._registry.shared, fallback, stages_as_written=trace is not None)
+        self.scope = Scope(dialect, catalog, self.registry.shared, fallback, stages_as_written=trace is not None)
         self._guard = guard or Guard()
         self.analyses = Analyses(self._guard, self.scope)
-        self._interpreter = Interpreter(self.scope, self.analyses, self._registry, keep_literals, trace)
+        self._interpreter = Interpreter(self.scope, self.analyses, self.registry, keep_literals, trace)
         self._recall = Recall(self.scope)
         self._trace = trace
+        self.keyed = Keyer(dialect).keyed
 
     def __enter__(self) -> Self:
         self._guard.__enter__()
@@ -76,18 +72,15 @@ class Replayer:
     def __exit__(self, *error: object) -> None:
         self._guard.__exit__(*error)
 
-    def keyed(self, sql: str) -> Keyed:
-        return keyed(sql, self.scope.dialect)
-
     def recall(
         self, statements: Keyed, session: str | None, database: str | None, schema: str | None, time: int | None
     ) -> Step | None:
         """What `run` would give for a record that did not fail, if that is known without running it."""
-        if len(statements) != 1 or (session or ANONYMOUS) in self._registry.sessions:
+        if len(statements) != 1 or (session or ANONYMOUS) in self.registry.sessions:
             return None
-        step = self._recall.find((statements[0][1], database, schema))
+        step = self._recall.steps.get((statements[0][1], database, schema))
         if step and time is not None:
-            self._registry.tick(time)
+            self.registry.tick(time)
         return step
 
     def run(
@@ -103,16 +96,16 @@ class Replayer:
     ) -> Step:
         """Replay a statement or a script. `database` and `schema` are the record's own, and `time` is in ms."""
         scope, key = self.scope, session or ANONYMOUS
-        state = self._registry.open(key, time)
+        state = self.registry.open(key, time)
         scope.enter(key, state, Defaults(database, (schema,) if schema else ()), time, ticket)
-        is_blank = key not in self._registry.sessions
+        is_blank = key not in self.registry.sessions
         steps = [self._interpreter.run(sql, text_key, failed=failed) for sql, text_key in statements]
         if key == ANONYMOUS:
             self._interpreter.ledger.commit()
             if self._trace:
                 self._call_uncalled(self._trace)
             state.defaults, state.overruled, state.autocommit = Defaults(), None, True
-        self._registry.close(key, state, time)
+        self.registry.close(key, state, time)
         step, last = self._finish(steps, failed), self._interpreter.last
         if is_blank and len(steps) == 1 and last and last.inert and step is last.step:
             self._recall.add((statements[0][1], database, schema), last)
@@ -120,7 +113,7 @@ class Replayer:
 
     def news(self, sessions: Iterable[str | None], told: dict[str, Replayed]) -> News:
         """For a scout that was told of these tables before. `told` is brought up to date."""
-        tables, open_ = self.scope.catalog.tables, self._registry.sessions
+        tables, open_ = self.scope.catalog.tables, self.registry.sessions
         changed: dict[str, Replayed | None] = dict.fromkeys(told.keys() - tables.keys())
         changed |= {name: table for name, table in tables.items() if told.get(name) is not table}
         for name, table in changed.items():
@@ -132,23 +125,23 @@ class Replayer:
     def hear(self, news: News) -> None:
         for name, table in news.tables.items():
             assign(self.scope.catalog.tables, name, table)
-        self._registry.sessions.reset(news.sessions)
+        self.registry.sessions.reset(news.sessions)
 
     def rewind(self, session: str | None, time: int | None) -> None:
         """Say that a log is replayed again, so that a session does not start in the state that it ended in."""
-        self._registry.rewind(session or ANONYMOUS, time)
+        self.registry.rewind(session or ANONYMOUS, time)
 
     def waiting(self) -> int:
         """How many writes are held in open transactions."""
-        return sum(map(held_writes, self._registry.sessions.values()))
+        return sum(map(held_writes, self.registry.sessions.values()))
 
     def expire(self) -> list[Problem]:
         """Drop the sessions that are idle in log time, and report the transactions lost since the last call."""
-        return self._registry.expire()
+        return self.registry.expire()
 
     def changes(self) -> dict[str, str | None]:
         """JSON texts by key, changed since the last call. None deletes. They come back as `saved`."""
-        return self._registry.changes()
+        return self.registry.changes()
 
     def temps(self) -> dict[str, Temp]:
         """The temporary tables that the last record's session can see."""

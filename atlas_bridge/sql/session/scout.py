@@ -11,7 +11,8 @@ from typing import NamedTuple, Protocol
 from atlas_bridge.sql.catalog import Catalog
 from atlas_bridge.sql.guard import Guard
 from atlas_bridge.sql.session.cache import Found
-from atlas_bridge.sql.session.replayer import Keyed, News, Replayer
+from atlas_bridge.sql.session.replayer import News, Replayer
+from atlas_bridge.sql.text.digits import Keyed
 
 
 class Briefing(NamedTuple):
@@ -60,8 +61,6 @@ class Scout:
             replayer.run(
                 statements, session=session, database=database, schema=schema, time=None, ticket=(), failed=failed
             )
-        for _, statement in found:
-            statement.foldings.clear()  # quicker to make again than to send
         return found
 
 

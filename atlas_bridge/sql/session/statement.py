@@ -45,6 +45,10 @@ class Statement:
         # Roughly the bytes that it holds, foldings included.
         self.size = 2000 + (1 + MAX_VARIANTS * reads_temps) * (2 * len(text.sql) + _BYTES_PER_SOURCE * members)
 
+    def __getstate__(self) -> tuple[None, dict[str, object]]:
+        """Foldings are quicker to make again than to send."""
+        return None, {name: getattr(self, name) for name in self.__slots__} | {"foldings": {}}
+
 
 def _reads(relations: list[Relation]) -> dict[Place, frozenset[str]]:
     columns: dict[Place, set[str]] = {place: set() for rows in relations for place in rows.inputs}

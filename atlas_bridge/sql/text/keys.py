@@ -60,21 +60,31 @@ def cache_key(sql: str, dialect: str) -> str:
     return "\1".join([skeleton, *[values[hole] for hole in holes]]) if holes else skeleton
 
 
+def pieces(sql: str, dialect: str) -> list[tuple[str, bool]]:
+    """A statement that `cache_key` takes as it is, cut up. Each piece says whether the key has it."""
+    parts = _cutter(dialect).split(sql)
+    skeleton = "\0".join(part for index, part in enumerate(parts) if index % 4 != 3)
+    _, holes = _SKELETONS.known.get((dialect, skeleton)) or _SKELETONS.add(skeleton, sql, dialect)
+    return [
+        (part, index % 4 != 3 or index // 4 in holes) for index, part in enumerate(parts) if part and index % 4 != 2
+    ]
+
+
 def shape(redacted: str, dialect: str) -> str:
     """A digest that literals, list lengths, comments, layout, the case of words and dates in locations leave alone."""
-    pieces = [
+    texts = [
         (_STAMP.sub("*", text) if "/" in text else text) if text[-1] in "'\"`]" or "/" in text else text.upper()
-        for text, *_ in _pieces(dialect).findall(redacted)
+        for text, *_ in _texts(dialect).findall(redacted)
         if text
     ]
-    text = " ".join(pieces).removesuffix(" ;")
+    text = " ".join(texts).removesuffix(" ;")
     if "?" in text:
         text = _REPEATED_ROW.sub(r"\1", _CONSTANTS.sub("?", text))
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
 @cache
-def _pieces(dialect: str) -> re.Pattern[str]:
+def _texts(dialect: str) -> re.Pattern[str]:
     rules = syntax(dialect)
     return re.compile(rf"(?>\s++|{rules.comment})*+([A-Za-z_]++(?=[ ,.()])|{rules.token}|\Z)()")
 

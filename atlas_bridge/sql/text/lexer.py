@@ -102,13 +102,13 @@ def _remembered(sql: str, dialect: str) -> tuple[Token, ...]:
 
 
 @cache
-def _padding(dialect: str) -> re.Pattern[str]:
+def padding(dialect: str) -> re.Pattern[str]:
     return re.compile(rf"(?>\s++|{syntax(dialect).comment})*+")
 
 
 def skip_comments(sql: str, dialect: str, start: int = 0) -> int:
     """Where the next token that is no comment starts, or the text ends."""
-    match = _padding(dialect).match(sql, start)
+    match = padding(dialect).match(sql, start)
     assert match
     return match.end()
 

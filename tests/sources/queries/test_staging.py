@@ -25,7 +25,7 @@ entries = st.builds(
 def staged(given):
     with closing(staging.Staging("wh")) as stage:
         stage.add(given)
-        return [row for stretch in stage.stretches() for row in stretch.rows]
+        return [(row[staging.KEY], staging.entry_of(row)) for stretch in stage.stretches() for row in stretch.rows]
 
 
 def plainly(given):

@@ -1,1 +1,1 @@
-"""Mining on a Spark cluster. Executors read, sort and parse; the driver replays in log order, and stores."""
+"""Mining on a Spark cluster. Executors read, sort, parse and replay; the driver stores what they have merged."""

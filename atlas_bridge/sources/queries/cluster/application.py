@@ -1,7 +1,8 @@
 """The Spark application, and its faults in the user's terms."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from atlas_bridge.model.errors import BridgeError
@@ -11,25 +12,77 @@ _SHIP = "Install the same on the executors, or send it with --archives: see docs
 
 
 @contextmanager
-def application() -> Iterator[Any]:
-    """A SparkContext whose executors have this code. One that was running before goes on running."""
+def application() -> Iterator["Jobs"]:
+    """Its executors have this code. One that was running before goes on running."""
     pyspark = require("pyspark", "spark")
     was_running = pyspark.SparkContext._active_spark_context is not None
     try:
-        context = pyspark.SparkContext.getOrCreate()
+        context = pyspark.SparkContext._active_spark_context or _start(pyspark)
     except Exception as error:
         message = (
             f"Spark did not start ({type(error).__name__}). Its own messages stand above. Check Java and the master; "
             "Spark Connect cannot be used."
         )
         raise BridgeError(message) from None
+    jobs = Jobs(context)
     try:
         with explained():
             _check_executors(context)
-        yield context
+        yield jobs
     finally:
+        with suppress(BridgeError):  # Spark is gone, with all that it held
+            jobs.release_all()
         if not was_running:
             context.stop()
+
+
+def _start(pyspark: Any) -> Any:
+    pyspark.SparkContext._ensure_initialized()  # so that the settings are those of spark-submit
+    # Fetching a slice from another executor is quicker than waiting for the one that has it.
+    return pyspark.SparkContext.getOrCreate(pyspark.SparkConf().setIfMissing("spark.locality.wait", "0"))
+
+
+class Jobs:
+    """One run's jobs, and the data that it has the cluster hold. Jobs may be run from any thread."""
+
+    def __init__(self, context: Any) -> None:
+        self.context = context
+        self._tag = f"atlas-bridge-{uuid.uuid4().hex}"
+        self._held: dict[int, Any] = {}
+
+    def run(
+        self, title: str, rdd: Any, task: Callable[[Any], Iterable[Any]], partition: int | None = None
+    ) -> list[Any]:
+        with explained():
+            self.context.setJobDescription(f"atlas-bridge: {title}")
+            self.context.addJobTag(self._tag)
+            try:
+                return list(self.context.runJob(rdd, task, None if partition is None else [partition]))
+            finally:
+                self.context.removeJobTag(self._tag)
+                self.context.setJobDescription(None)
+
+    def cancel(self) -> None:
+        with suppress(BridgeError), explained():
+            self.context.cancelJobsWithTag(self._tag)
+
+    def kept(self, rdd: Any) -> Any:
+        with explained():
+            return self._held.setdefault(id(rdd), rdd.persist(require("pyspark", "spark").StorageLevel.DISK_ONLY))
+
+    def broadcast(self, data: bytes) -> Any:
+        with explained():
+            broadcast = self.context.broadcast(data)
+        return self._held.setdefault(id(broadcast), broadcast)
+
+    def release(self, held: Any) -> None:
+        del self._held[id(held)]
+        with explained():
+            getattr(held, "destroy", held.unpersist)()
+
+    def release_all(self) -> None:
+        for held in list(self._held.values()):
+            self.release(held)
 
 
 @contextmanager
@@ -46,7 +99,7 @@ def _check_executors(context: Any) -> None:
         from importlib import import_module, metadata
 
         try:
-            import_module("atlas_bridge.sources.queries.cluster.task")
+            import_module("atlas_bridge.sources.queries.cluster.legs")
             return " and ".join(f"{name} {metadata.version(name)}" for name in ("atlas-bridge", "sqlglot"))
         except ImportError as error:
             return f"no {error.name}"

@@ -1,32 +1,31 @@
-"""The engine: sharing the objects out among tasks, and fetching what they read."""
+"""The engine: sharing the objects out among tasks, and shuffling what they read into slices of the log."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from typing import Any
 
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.sources.aws_settings import AwsSettings
-from atlas_bridge.sources.queries.cluster import task
-from atlas_bridge.sources.queries.cluster.application import application, explained
-from atlas_bridge.sources.queries.cluster.gathering import Gathering
-from atlas_bridge.sources.queries.cluster.scouts import SparkScouts
+from atlas_bridge.sources.queries.cluster import slices
+from atlas_bridge.sources.queries.cluster.application import Jobs, application, explained
+from atlas_bridge.sources.queries.cluster.reading import NotAlone, Orders, Summary, read
+from atlas_bridge.sources.queries.cluster.relay import Relay
+from atlas_bridge.sources.queries.engine import Staged, StagedHere
+from atlas_bridge.sources.queries.entries import Reading
 from atlas_bridge.sources.queries.feeds import Feed, FileFeed, Intake
 from atlas_bridge.sources.queries.reader import LogReader
 from atlas_bridge.sources.queries.selection import Selection
-from atlas_bridge.sources.queries.staging import Staged
-from atlas_bridge.sources.queries.tallies import Due
-from atlas_bridge.sql.session.scout import Scouts
+from atlas_bridge.sources.queries.staging import Failures, Staging
+from atlas_bridge.sources.queries.tallies import Due, Tally
 
 _TASK_BYTES = 128 << 20
-_FETCH_BYTES = 8 << 20  # of stored logs, which may be compressed twentyfold, for one trip to the driver
 _ROUND_TRIP_BYTES = 100_000  # what opening an object costs
 
 
 class SparkEngine:
     def __init__(self, aws: AwsSettings, *, keep_literals: bool) -> None:
         self._aws, self._keep_literals = aws, keep_literals
-        self._context: Any = None
 
     @contextmanager
     def staged(self, feed: Feed, intake: Intake, selection: Selection) -> Iterator[Staged]:
@@ -35,55 +34,95 @@ class SparkEngine:
             raise BridgeError("Executors cannot read standard input. Put the logs in S3, or leave --engine out.")
         LogReader(intake.reading)  # refuses wrong options
         due = feed.due(intake)
-        orders = task.Orders(
-            feed.name, self._aws, intake.connection, intake.reading, selection, self._keep_literals, alone=False
-        )
         with ExitStack() as stack:
-            self._context = stack.enter_context(application()) if due.items else None
-            for shares in (self._shares(due), [due]):
-                gathering = stack.enter_context(closing(Gathering(intake.connection)))
-                with suppress(task.NotAlone), explained():
-                    gathering.take(self._read(orders._replace(alone=len(shares) == 1), shares, intake))
-                    break
-            feed.conclude(gathering.report(intake.reading), intake)
-            yield gathering
-
-    def scouts(self) -> Scouts | None:
-        return SparkScouts(self._context) if self._context else None
-
-    def _shares(self, due: Due) -> list[Due]:
-        """Neighbours stay together and in order, so a task's number and its own positions order all entries."""
-        if not due.items:
-            return []
-        weights = [item.size + _ROUND_TRIP_BYTES for item in due.items]
-        limit = min(sum(weights) / (2 * self._context.defaultParallelism), _TASK_BYTES)
-        shares: list[Due] = []
-        load = limit
-        for item, weight in zip(due.items, weights, strict=True):
-            if load >= limit:
-                shares.append(Due([], {}, set()))
-                load = 0
-            shares[-1].items.append(item)
-            shares[-1].tallies[item.name] = due.tallies[item.name]
-            load += weight
-        # Only an object that was read before is held against the earlier ones.
-        return [
-            share._replace(earlier=due.earlier) if any(tally.old for tally in share.tallies.values()) else share
-            for share in shares
-        ]
-
-    def _read(self, orders: task.Orders, shares: list[Due], intake: Intake) -> Iterator[task.Result]:
-        """The shuffle runs all tasks at once, and cuts their results to a size that the driver can hold."""
-        if not shares:
-            return
-        intake.progress("Reading files on Spark", 0, None)
-        self._context.setJobDescription("atlas-bridge: read")
-        trips = 1 + sum(item.size for share in shares for item in share.items) // _FETCH_BYTES
-        results = self._context.parallelize(enumerate(shares), len(shares)).flatMap(partial(_run, orders))
-        for result in results.partitionBy(trips).toLocalIterator(prefetchPartitions=True):
+            if not due.items:
+                feed.conclude({}, intake)
+                yield StagedHere(stack.enter_context(closing(Staging(intake.connection))))
+                return
+            jobs = stack.enter_context(application())
+            orders = Orders(
+                feed.name, self._aws, intake.connection, intake.reading, selection, self._keep_literals, alone=False
+            )
             intake.progress("Reading files on Spark", 0, None)
-            yield result
+            try:
+                pieces, summaries = _read(jobs, orders, _shares(due, jobs.context.defaultParallelism))
+            except NotAlone:
+                pieces, summaries = _read(jobs, orders, [due])
+            feed.conclude(_as_one(summaries, intake.reading), intake)
+            failures = stack.enter_context(closing(Failures()))
+            for summary in summaries:
+                failures.add(summary.failed)
+            staged = Relay(jobs, _sliced(jobs, pieces, summaries), failures, sum(one.entries for one in summaries))
+            del summaries
+            yield staged
 
 
-def _run(orders: task.Orders, share: tuple[int, Due]) -> Iterator[task.Result]:
-    return task.read(orders, *share)
+def _shares(due: Due, cores: int) -> list[Due]:
+    """Neighbours stay together and in order, so a task's number and its own positions order all entries."""
+    weights = [item.size + _ROUND_TRIP_BYTES for item in due.items]
+    limit = min(sum(weights) / (2 * cores), _TASK_BYTES)
+    shares: list[Due] = []
+    load = limit
+    for item, weight in zip(due.items, weights, strict=True):
+        if load >= limit:
+            shares.append(Due([], {}, set()))
+            load = 0
+        shares[-1].items.append(item)
+        shares[-1].tallies[item.name] = due.tallies[item.name]
+        load += weight
+    # Only an object that was read before is held against the earlier ones.
+    return [
+        share._replace(earlier=due.earlier) if any(tally.old for tally in share.tallies.values()) else share
+        for share in shares
+    ]
+
+
+def _read(jobs: Jobs, orders: Orders, shares: list[Due]) -> tuple[Any, list[Summary]]:
+    """The RDD of what was read, which stays on the executors, and each task's summary. Raises what a task did."""
+    with explained():
+        numbered = jobs.context.parallelize(enumerate(shares), len(shares))
+        pieces = jobs.kept(numbered.flatMap(partial(read, orders._replace(alone=len(shares) == 1))))
+    summaries = jobs.run("read", pieces, _ends)
+    for summary in summaries:
+        if isinstance(summary, Exception):
+            jobs.release(pieces)
+            raise summary
+    return pieces, summaries
+
+
+def _ends(results: Iterable[object]) -> list[object]:
+    return [result for result in results if not isinstance(result, bytes)]
+
+
+def _as_one(summaries: list[Summary], reading: Reading) -> dict[str, Tally]:
+    """Add what the readers met to the run's own reading. Several tasks all end with the same state."""
+    tallies: dict[str, Tally] = {}
+    for summary in summaries:
+        theirs = summary.reading
+        reading.problems.absorb(theirs.problems)
+        reading.left_out.update(theirs.left_out)
+        reading.dialects |= theirs.dialects
+        reading.unfinished |= theirs.unfinished
+        reading.state = theirs.state
+        tallies |= summary.tallies
+    return tallies
+
+
+def _sliced(jobs: Jobs, pieces: Any, summaries: list[Summary]) -> Any:
+    bounds = slices.bounds([mark for summary in summaries for mark in summary.marks], jobs.context.defaultParallelism)
+    with explained():
+        cut = pieces.mapPartitionsWithIndex(partial(_cut, bounds, [summary.seal for summary in summaries]))
+        return cut.partitionBy(len(bounds) + 1, int)
+
+
+def _cut(
+    bounds: list[slices.Place], seals: list[str], number: int, results: Iterable[object]
+) -> Iterator[tuple[int, slices.Piece]]:
+    def pieces() -> Iterator[slices.Piece]:
+        for result in results:
+            if isinstance(result, bytes):
+                yield result
+            elif not isinstance(result, Summary) or result.seal != seals[number]:
+                raise BridgeError("Spark had to read some objects again, and they no longer gave the same log.")
+
+    return slices.cut(pieces(), bounds)
