@@ -3,10 +3,14 @@
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
+from struct import Struct
 from typing import Any, NamedTuple, Protocol
 
 from atlas_bridge.model.declared import Declaration
 from atlas_bridge.model.graph import ColumnEdge, Dataset, ProcessKind, Run, digest
+
+_KEY_DIGESTER = blake2b(digest_size=8)
+_SIGNED = Struct(">q")
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,7 +185,10 @@ class Checkpoint(Protocol):
 
 def record_key(text: str) -> int:
     """The key of a record, from text that tells it from all others. Keys are stored, so this never changes."""
-    return int.from_bytes(blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest(), signed=True)
+    digester = _KEY_DIGESTER.copy()  # quicker than a new one
+    digester.update(text.encode("utf-8", "surrogatepass"))
+    key: int = _SIGNED.unpack(digester.digest())[0]
+    return key
 
 
 def view_key(outputs: Sequence[str], inputs: Sequence[str], edges: Sequence[ColumnEdge]) -> int:

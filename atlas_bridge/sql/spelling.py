@@ -14,7 +14,7 @@ from atlas_bridge.sql.text.lists import shrink
 Spellings = Mapping[str, set[str]]  # by the name in lower case
 Listed = Mapping[Place, Mapping[str, str]]  # for each table, its list's name for each column that was respelled
 _MAX_TOKENS = 200_000
-_NAMES = (TokenKind.WORD, TokenKind.QUOTED)
+_WORD = TokenKind.WORD
 
 
 @lru_cache(maxsize=1)
@@ -25,14 +25,20 @@ def spellings(sql: str, dialect: str) -> Spellings:
         return found
     before, met = "", set()
     for token in islice(again(shrink(sql, dialect), dialect), _MAX_TOKENS):
-        if token.kind in _NAMES and before != "AS" and token.text not in met:
-            met.add(token.text)
-            value = token.value
-            found.setdefault(value.lower(), set()).add(
-                spell(value, token.kind is TokenKind.QUOTED, dialect, column=True)
-            )
-        before = token.key
+        kind, text, _, _, _, _, key = token
+        if before != "AS" and text not in met:
+            met.add(text)
+            if kind is _WORD:
+                found.setdefault(text.lower(), set()).add(_spelled(text, dialect))
+            elif kind is TokenKind.QUOTED:
+                found.setdefault(token.value.lower(), set()).add(spell(token.value, True, dialect, column=True))
+        before = key
     return found
+
+
+@lru_cache(maxsize=4096)
+def _spelled(word: str, dialect: str) -> str:
+    return spell(word, False, dialect, column=True)
 
 
 def respelled(columns: tuple[Column, ...], written: Spellings) -> tuple[Column, ...]:

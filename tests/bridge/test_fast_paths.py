@@ -15,9 +15,11 @@ from atlas_bridge import Bridge
 from atlas_bridge.sources.queries import engine
 from atlas_bridge.sql import limits as statement_limits
 from atlas_bridge.sql.guard import Guard
-from atlas_bridge.sql.session import Replayer, dated, limits, replayer
+from atlas_bridge.sql.session import dated, limits, replayer
+from atlas_bridge.sql.session.recall import Recall
 from atlas_bridge.sql.session.scout import Scout, briefing_of
 from atlas_bridge.sql.session.workers import Workers
+from atlas_bridge.sql.text import digits
 from tests.logs import codes, line, runs, write
 
 TEMPLATES = [
@@ -105,7 +107,8 @@ def mined(*patches, **options):
 IN_PROCESS = (replayer, "Guard", lambda: Guard(eager=False))
 PLAIN = [
     (limits, "MAX_CACHE_BYTES", 0),
-    (Replayer, "recall", lambda *_: None),
+    (Recall, "add", lambda *_: None),
+    (digits.Keyer, "_learn", lambda *_: None),
     (dated, "undated", lambda key: (key, ())),
 ]
 

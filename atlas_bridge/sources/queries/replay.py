@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from atlas_bridge.model.graph import Dataset
 from atlas_bridge.model.identifiers import spell_reported
@@ -87,6 +87,9 @@ class Replay:
         self.context = lru_cache(_CACHED)(self._spell_context)
         self._stored_name = lru_cache(_CACHED)(partial(stored_name, connection=terms.connection))
         self._batch = Merger()
+        self._logs: dict[
+            int, tuple[Step, list[Any]]
+        ] = {}  # of recalled reads, which are kept here so that their ids hold
         self.taken: set[int] = set()  # keys that the checkpoint does not have yet
 
     @property
@@ -99,14 +102,8 @@ class Replay:
     def take(self, stretch: Stretch, seen: Container[int]) -> None:
         """`seen` has the keys that the checkpoint does."""
         rows, keyed = stretch
-        report, batch, taken, rewritten = self._report, self._batch, self.taken, self._terms.rewritten
-        replayer, translator, context, stored, types = (
-            self.replayer,
-            self._translator,
-            self.context,
-            self._stored_name,
-            [],
-        )
+        taken, rewritten, logs, types = self.taken, self._terms.rewritten, self._logs, []
+        replayer, context, stored = self.replayer, self.context, self._stored_name
         for row in rows:
             _, _, key, name, _, sql, database, schema, session, _, started, duration, user, outcome = row
             if name in rewritten:
@@ -119,27 +116,12 @@ class Replay:
             statements = (keyed and keyed.get(sql)) or replayer.keyed(sql)
             database, schema = context(database, schema)
             step = None if outcome == FAILED else replayer.recall(statements, session, database, schema, started)
-            records: Sequence[Record] = ()
-            if step is None:
-                step, records = self._replay(row, statements)
-                batch.add(records)
-            query = translator.query(step)
-            if isinstance(query, str):
-                report.left_out[query] += 1
-                if not records:
-                    continue
-            else:
-                batch.log(query).extend((key, stored(name), started, duration, user, outcome))
+            step, log = logs.get(id(step)) or self._take_slowly(row, statements, step)
+            if log is not None:
+                log += key, stored(name), started, duration, user, outcome
                 types.append(step.type)
-                if outcome == FAILED:
-                    report.failed += 1
-            if records:
-                report.with_lineage += len({record.key for record in records if isinstance(record, Ran)})
-            if step.problems or translator.problems:
-                self._complain(entry_of(row), [*step.problems, *translator.problems])
-                translator.problems.clear()
-        report.statements += len(types)
-        report.types.update({type_.value: count for type_, count in Counter(types).items()})
+        self._report.statements += len(types)
+        self._report.types.update({type_.value: count for type_, count in Counter(types).items()})
 
     def close_batch(self, *, last: bool = False) -> list[Record]:
         for view in self._terms.views if last else ():
@@ -150,12 +132,33 @@ class Replay:
             self._report.waiting = self.replayer.waiting()
         batch, self._batch, connection = self._batch, Merger(), self._terms.connection
         self.taken.clear()
+        self._logs.clear()
         return [
             Connected(connection, self._terms.dialect),
             *batch.merged(),
             Saved(f"sessions:{connection}", self.replayer.changes()),
             Saved(f"catalog:{connection}", self._catalog.changes()),
         ]
+
+    def _take_slowly(self, row: Row, statements: Keyed, recalled: Step | None) -> tuple[Step, list[Any] | None]:
+        """The row's step, and the log that it goes into unless it is left out."""
+        report, translator = self._report, self._translator
+        step, records = (recalled, []) if recalled else self._replay(row, statements)
+        query, log = translator.query(step), None
+        if isinstance(query, str):
+            report.left_out[query] += 1
+        else:
+            log = self._batch.log(query)
+            report.failed += row[-1] == FAILED
+        if records:
+            self._batch.add(records)
+            report.with_lineage += len({record.key for record in records if isinstance(record, Ran)})
+        if (step.problems or translator.problems) and (records or log is not None):
+            self._complain(entry_of(row), [*step.problems, *translator.problems])
+            translator.problems.clear()
+        elif recalled and log is not None:
+            self._logs[id(step)] = step, log
+        return step, log
 
     def _take_again(self, row: Row, seen: bool) -> None:
         _, _, key, name, _, sql, *_, outcome = row

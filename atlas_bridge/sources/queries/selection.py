@@ -51,7 +51,12 @@ class Selection:
     def digest(self) -> str:
         return digest(astuple(self))
 
-    def taken(self, entries: Iterable[Entry], left_out: Counter[str]) -> Iterator[Entry]:
+    def taken(self, entries: Iterable[Entry], left_out: Counter[str]) -> Iterable[Entry]:
+        if self.since is None and self.until is None and not self.users.patterns:
+            return entries
+        return self._without_objection(entries, left_out)
+
+    def _without_objection(self, entries: Iterable[Entry], left_out: Counter[str]) -> Iterator[Entry]:
         for entry in entries:
             if objection := self.objection(entry):
                 left_out[objection] += 1
@@ -69,6 +74,8 @@ class Selection:
 
     def allows(self, table: str) -> bool:
         """Whether a table is in the chosen databases and schemas. Where there is one level, it counts as both."""
+        if not self.databases.patterns and not self.schemas.patterns:
+            return True
         holders = [unquote(part) for part in split_spelled(table)[:-1]] or [""]
         return self.databases.allow(holders[0]) and self.schemas.allow(holders[-1], ".".join(holders))
 

@@ -72,7 +72,7 @@ class Tally:
             self.first = entry.started
         self.entries += 1
         self.last = len(entry.sql), entry.started, entry.id
-        self.checksum = zlib.crc32(entry.sql.encode(errors="replace"), self.checksum)
+        self.checksum = zlib.crc32(entry.sql.encode("utf-8", "replace"), self.checksum)
         if self.old and (self.entries, self.checksum) in earlier:
             self.only_grew = True
 

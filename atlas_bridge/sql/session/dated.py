@@ -7,9 +7,9 @@ the same result for a statement in which that date differed.
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
+from functools import partial
 
-from atlas_bridge.sql.effects import Effect, Place, Source, Write
+from atlas_bridge.sql.effects import Effect, Output, Place, Source, Write
 
 _STAMP = re.compile(r"((?:19|20)(?<!\d..)\d\d(?:[-/_:T]?\d|/[a-z]{1,8}=\d)*)", re.ASCII)
 _ZEROS = str.maketrans("123456789", "0" * 9)
@@ -34,24 +34,29 @@ def differing(old: Stamps, new: Stamps) -> frozenset[int]:
 
 def exchanger(old: Stamps, new: Stamps) -> Callable[[str], str]:
     exchanged = dict(zip(old, new, strict=True))
-    return cache(lambda text: _STAMP.sub(lambda match: exchanged.get(match[0], match[0]), text))
+    return partial(_STAMP.sub, lambda match: exchanged.get(match[0], match[0]))
 
 
 def redated(effect: Effect, exchange: Callable[[str], str]) -> Effect:
     if not isinstance(effect, Write):
         return effect
 
+    rows = effect.rows
+    places = {effect.target, *rows.inputs, *rows.passes}
+    known = {place: place._replace(url=exchange(place.url)) for place in places if not isinstance(place, str)}
+
     def moved(place: Place) -> Place:
-        return place if isinstance(place, str) else place._replace(url=exchange(place.url))
+        if isinstance(place, str):
+            return place
+        return known.get(place) or place._replace(url=exchange(place.url))
 
     def sources(found: frozenset[Source]) -> frozenset[Source]:
         return frozenset([Source(moved(place), column, kind) for place, column, kind in found])
 
-    rows = effect.rows
     if not all(isinstance(place, str) for place in rows.inputs):
         rows = rows._replace(
             inputs=frozenset(map(moved, rows.inputs)),
-            columns=tuple([column._replace(sources=sources(column.sources)) for column in rows.columns]),
+            columns=tuple([Output(name, sources(found), expression) for name, found, expression in rows.columns]),
             indirect=sources(rows.indirect),
             passes=tuple(map(moved, rows.passes)),
         )

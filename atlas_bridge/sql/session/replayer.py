@@ -7,7 +7,7 @@ from atlas_bridge.model.graph import digest
 from atlas_bridge.model.problems import Problem
 from atlas_bridge.sql.catalog import Catalog, Replayed
 from atlas_bridge.sql.effects import Place, StatementType
-from atlas_bridge.sql.facts import Step, Ticket
+from atlas_bridge.sql.facts import Flowed, Step, Ticket
 from atlas_bridge.sql.guard import Guard
 from atlas_bridge.sql.saving import assign
 from atlas_bridge.sql.session.cache import Analyses
@@ -75,10 +75,10 @@ class Replayer:
     def recall(
         self, statements: Keyed, session: str | None, database: str | None, schema: str | None, time: int | None
     ) -> Step | None:
-        """What `run` would give for a record that did not fail, if that is known without running it."""
+        """What `run` would give for a read that did not fail, if that is known without running it."""
         if len(statements) != 1 or (session or ANONYMOUS) in self.registry.sessions:
             return None
-        step = self._recall.steps.get((statements[0][1], database, schema))
+        step = self._recall.reads.get((statements[0][1], database, schema))
         if step and time is not None:
             self.registry.tick(time)
         return step
@@ -97,18 +97,22 @@ class Replayer:
         """Replay a statement or a script. `database` and `schema` are the record's own, and `time` is in ms."""
         scope, key = self.scope, session or ANONYMOUS
         state = self.registry.open(key, time)
+        is_plain = len(statements) == 1 and not failed and key not in self.registry.sessions
+        if is_plain and (recalled := self._recall_write(statements[0][1], database, schema, ticket)):
+            return recalled
         scope.enter(key, state, Defaults(database, (schema,) if schema else ()), time, ticket)
-        is_blank = key not in self.registry.sessions
         steps = [self._interpreter.run(sql, text_key, failed=failed) for sql, text_key in statements]
+        is_plain = is_plain and not (state.has_state() or scope.problems or self._trace)
         if key == ANONYMOUS:
             self._interpreter.ledger.commit()
             if self._trace:
                 self._call_uncalled(self._trace)
             state.defaults, state.overruled, state.autocommit = Defaults(), None, True
         self.registry.close(key, state, time)
-        step, last = self._finish(steps, failed), self._interpreter.last
-        if is_blank and len(steps) == 1 and last and last.inert and step is last.step:
-            self._recall.add((statements[0][1], database, schema), last)
+        last = self._interpreter.last
+        step = self._finish(steps, failed)
+        if is_plain and last and steps[0] is last.step:
+            self._recall.add((statements[0][1], database, schema), last, step)
         return step
 
     def news(self, sessions: Iterable[str | None], told: dict[str, Replayed]) -> News:
@@ -146,6 +150,15 @@ class Replayer:
     def temps(self) -> dict[str, Temp]:
         """The temporary tables that the last record's session can see."""
         return self.scope.shared | self.scope.session.temps
+
+    def _recall_write(self, key: str, database: str | None, schema: str | None, ticket: Ticket) -> Step | None:
+        written = self._recall.writes.get((key, database, schema))
+        if written is None or not self.registry.recent.keys().isdisjoint(written.tables):
+            return None
+        type_, shape, text, _, reads, problems, changes = written.step
+        return Step(
+            type_, shape, text, tuple([Flowed(flow, ticket) for flow in written.flows]), reads, problems, changes
+        )
 
     def _call_uncalled(self, trace: Trace) -> None:
         while trace.uncalled:

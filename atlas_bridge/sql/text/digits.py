@@ -21,7 +21,8 @@ _NOT_ZERO = 0x10  # a bit of a digit's code. It is all that matters of a number'
 _CODES = bytes.maketrans(_DIGITS, bytes([0, *(_NOT_ZERO | digit for digit in range(1, 10))]))
 _RUNS = re.compile("[0-9]+")
 _MAX_BYTES = 8 << 20
-_ENTRY_BYTES = 120
+_ENTRY_BYTES = 300
+_MAX_MET = 30_000
 
 
 class _Layout(NamedTuple):
@@ -42,18 +43,19 @@ class Keyer:
         body = sql if sql[:1].isalpha() or not (before := self._padding(sql)) else sql[before.end() :]
         if len(body) >= WORTH_SHRINKING:
             return plainly(sql, self._dialect)
-        data = body.encode(errors="surrogatepass")
+        data = body.encode("utf-8", "surrogatepass")
         image = data.translate(_ALIKE)
+        digits = 0
         if layout := self._layouts.get(image):
             mask, trailing, keys = layout
-            if key := keys.get(int.from_bytes(data.translate(_CODES, _OTHERS)) & mask):
-                return ((sql[: len(sql) - trailing].lstrip(), key),)
+            digits = int.from_bytes(data.translate(_CODES, _OTHERS)) & mask
+            if key := keys.get(digits):
+                return (((sql[:-trailing] if trailing else sql).lstrip(), key),)
         statements = plainly(sql, self._dialect)
-        if self._bytes > _MAX_BYTES:
-            self._layouts, self._met, self._bytes = {}, set(), 0
-        self._bytes += _ENTRY_BYTES
-        if hash(image) not in self._met:
-            self._met.add(hash(image))
+        if (mark := hash((image, digits))) not in self._met:
+            if len(self._met) == _MAX_MET:
+                self._met.clear()
+            self._met.add(mark)
         elif len(statements) == 1 and body[:1].isalpha():
             self._learn(body, image, int.from_bytes(data.translate(_CODES, _OTHERS)), statements[0][1])
         return statements
@@ -62,13 +64,14 @@ class Keyer:
         statement = body.rstrip().removesuffix(";").rstrip()
         if ";" in statement or key[0] == "\1" or split(body, self._dialect) != [statement]:
             return
+        self._bytes += len(image) + len(key) + _ENTRY_BYTES
+        if self._bytes > _MAX_BYTES:
+            self._layouts, self._bytes = {}, 0
         mask, layout = self._mask(statement), self._layouts.get(image)
         if layout is None or mask & ~layout.mask:
             mask |= layout.mask if layout else 0
             layout = self._layouts[image] = _Layout(mask, len(body) - len(statement), {})
-            self._bytes += len(image)
         layout.keys[digits & layout.mask] = key
-        self._bytes += len(key)
 
     def _mask(self, statement: str) -> int:
         mask = bytearray()

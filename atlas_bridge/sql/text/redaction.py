@@ -71,7 +71,8 @@ def _rewrite(sql: str, dialect: str, mode: _Mode, quoting: int = 0) -> str:
         start = tokens[index - 1].end if is_continued else tokens[index].start
         edits.append((start, tokens[index].end, "" if is_continued else _blank(tokens[index], mode)))
     edits += (_edit_literal(reading, index, mode, quoting) for index in reading.roles if index not in credentials)
-    edits += (_edit_name(token, mode) for token in tokens if _may_hide_credential(token))
+    if "/" in sql or '"' in reading.keys:
+        edits += (_edit_name(token, mode) for token in tokens if _may_hide_credential(token))
 
     if mode is _Mode.ALL and (value := _bare_setting(reading)):
         edits.append((value.start, len(sql) + 1, mode.value))

@@ -4,7 +4,7 @@ Whether a literal is `DATA` never depends on the value of any literal: cache key
 """
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
 
@@ -48,7 +48,7 @@ _CLAUSES = {
     **dict.fromkeys(words("OUTFILE DUMPFILE DIRECTORY"), _Clause.OPTIONS),
 }
 _WITH_OPTIONS = words("CREATE ALTER COPY UNLOAD LOAD EXPORT IMPORT PUT GET BULK SET USE")
-_LANDMARKS = words("( ) [ ] , ; FROM JOIN ON BY PIVOT UNPIVOT BEGIN") | _WITH_OPTIONS | _CLAUSES.keys()
+_TELLING = words("' 0 ( ) [ ] , ; FROM JOIN ON BY PIVOT UNPIVOT BEGIN") | _WITH_OPTIONS | _CLAUSES.keys()
 _COMPARISONS = words("= < > <= >= <> !=")
 _OPERATORS = _COMPARISONS | words("+ - * / % || ::")
 _BEFORE_VALUE = words(
@@ -91,10 +91,11 @@ class Reading:
     def __init__(self, sql: str, dialect: str) -> None:
         self.sql, self.dialect = sql, dialect
         found = tokens(sql, dialect)
-        self.comments = [token for token in found if token.kind is TokenKind.COMMENT]
-        self.tokens = [token for token in found if token.kind is not TokenKind.COMMENT] if self.comments else found
+        comment, fixed = TokenKind.COMMENT, _FIXED_KEYS.get
+        self.comments = [token for token in found if token.kind is comment]
+        self.tokens = [token for token in found if token.kind is not comment] if self.comments else found
         # Padded, so that looking past either end finds "". A string's key is "'", and a number's is "0".
-        self.keys = [_FIXED_KEYS.get(token.kind._name_) or token.key for token in self.tokens] + [""] * _MARGIN
+        self.keys = [fixed(token.kind._name_) or token.key for token in self.tokens] + [""] * _MARGIN
         self.roles: dict[int, Role] = {}
         self.calls: dict[int, tuple[str, int]] = {}  # for each literal, its bracket's owner and its place in there
         self._has_sql_body = _has_sql_body(self.keys)
@@ -103,12 +104,12 @@ class Reading:
     def _read(self) -> None:
         scopes = [_Scope()]
         for index, key in enumerate(self.keys):
+            if key not in _TELLING:
+                continue
             scope = scopes[-1]
             if key in ("'", "0"):
                 self.roles[index] = self._number(index, scope) if key == "0" else self._string(index, scope)
                 self.calls[index] = scope.owner, scope.argument
-            elif key not in _LANDMARKS:
-                continue
             elif key == ",":
                 scope.argument += 1
             elif key in ("(", "["):
@@ -123,7 +124,7 @@ class Reading:
     def _open(self, index: int, outer: _Scope) -> _Scope:
         before = self.keys[index - 1]
         owner = before if before[:1].isalpha() else ""
-        scope = replace(outer, owner=owner, argument=0)
+        scope = _Scope(outer.clause, owner, 0, outer.in_call, outer.pivoting)
         if self.keys[index] == "[":
             follows_value = before in (")", "]", '"') or (owner and owner not in _NOT_CALLS)
             scope.owner = "[" if follows_value else "ARRAY"

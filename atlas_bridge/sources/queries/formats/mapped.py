@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from operator import methodcaller
 from typing import Any, ClassVar
 
 from atlas_bridge.model.graph import Outcome
@@ -18,6 +17,8 @@ Record = Mapping[str, Any]
 
 MILLISECONDS = {"s": 1000.0, "ms": 1.0, "us": 0.001}
 _DETAILS = ("time", "user", "duration", "outcome", "id")
+_NO_DETAILS = Entry("", 0, "")[6:]
+_new = tuple.__new__  # twice as quick as a named tuple's constructor
 _LONGEST_DURATION = 10**12
 _MAX_KEYS_SHOWN = 40
 _SHOWABLE_KEY = re.compile(r"[\w.$#@()/ -]{1,64}")
@@ -46,6 +47,7 @@ class Mapped(RowFormat):
         self._keys = {**self.keys, **self._chosen}
         self._get = {field: _getter(self._keys.get(field)) for field in (*FIELDS, "end")}
         self.sql = self._get["sql"]
+        self._context = self._get["database"], self._get["schema"], self._get["session"]
         details = [self._keys[field] for field in _DETAILS if field in self._keys]
         self._details = {*details, *(key.replace(" ", "_") for key in details)}
         self._nested = any("." in key for key in details)
@@ -82,17 +84,16 @@ class Mapped(RowFormat):
             key = self.reading.options.keys.get("sql", self._keys["sql"].upper())
             return self.skip("no-sql", f"This record has no text under {key}, so it was skipped.", name, line)
         sql = sql.rstrip("\0")  # as Oracle ends it
-        context = as_text(get["database"](row)), as_text(get["schema"](row)), as_text(get["session"](row))
+        database, schema, session = self._context
+        start = name, line, sql, as_text(database(row)), as_text(schema(row)), as_text(session(row))
         if not self._nested and self._details.isdisjoint(row):
-            return Entry(name, line, sql, *context)
+            return _new(Entry, start + _NO_DETAILS)
         outcome = self._outcome(get["outcome"](row), name, line)
         if outcome is None:
             return None
         started = self._time(get["time"](row), name, line)
         duration = self._duration(row, started, name, line)
-        return Entry(
-            name, line, sql, *context, as_text(get["id"](row)), started, duration, as_text(get["user"](row)), outcome
-        )
+        return _new(Entry, (*start, as_text(get["id"](row)), started, duration, as_text(get["user"](row)), outcome))
 
     def leave_out(self, reason: str) -> Entry | None:
         self.reading.left_out[reason] += 1
@@ -169,7 +170,7 @@ def as_text(value: object) -> str | None:
 
 
 def is_true(value: object) -> bool:
-    return str(value).lower() in ("true", "t", "1", "yes")
+    return value is not None and str(value).lower() in ("true", "t", "1", "yes")
 
 
 def list_keys(record: Record) -> str:
@@ -191,7 +192,7 @@ def _getter(key: str | None) -> Callable[[Record], Any]:
         return lambda _: None
     if " " in key:  # a header's blanks have become underscores
         return lambda row: dig(row, key) or row.get(key.replace(" ", "_"))
-    return partial(dig, path=key) if "." in key else methodcaller("get", key)
+    return partial(dig, path=key) if "." in key else lambda row: row.get(key)
 
 
 def _shown(value: object) -> str:
