@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 class AtlasClient:
     def __init__(self, settings: AtlasSettings) -> None:
         self.url = settings.url
-        self._settings = settings
+        self.settings = settings
         self._network = Network(settings)
         self._servers = Servers(settings, self._network)
         self._login = Kerberos(settings) if settings.kerberos else header_login(settings)
@@ -47,6 +47,12 @@ class AtlasClient:
     def __exit__(self, *details: object) -> None:
         self._network.session.close()
 
+    def twin(self) -> "AtlasClient":
+        """For another thread."""
+        twin = AtlasClient(self.settings)
+        twin._has_answered = self._has_answered
+        return twin
+
     @property
     def server(self) -> str:
         """The address in use, of those in `url`."""
@@ -54,7 +60,7 @@ class AtlasClient:
 
     def route(self) -> str:
         """How the last call logged in and reached the server, in sentences."""
-        certificate, proxy = self._settings.client_cert, self._network.proxy_name(self.server)
+        certificate, proxy = self.settings.client_cert, self._network.proxy_name(self.server)
         parts = (
             f"Login: {self._login.name}.",
             f"Client certificate: {certificate}." if certificate else "",
@@ -111,11 +117,11 @@ class AtlasClient:
         except Unavailable as error:
             self._servers.give_up()
             if self.server != self.url:
-                error.args = (f"{error} The servers listed are {', '.join(self._settings.servers)}.",)
+                error.args = (f"{error} The servers listed are {', '.join(self.settings.servers)}.",)
             raise
 
     def _call_once(self, method: str, path: str, body: object, params: Mapping[str, str] | None) -> Any:
-        for _ in self._settings.servers:
+        for _ in self.settings.servers:
             response = self._send(method, path, body, params)
             if not response.is_redirect or not self._servers.follow(response.headers["Location"]):
                 break
@@ -131,7 +137,7 @@ class AtlasClient:
         return reply
 
     def _send(self, method: str, path: str, body: object, params: Mapping[str, str] | None) -> requests.Response:
-        server, timeout = self._servers.choose(), self._settings.timeout
+        server, timeout = self._servers.choose(), self.settings.timeout
         self._authorization = authorization = self._login.header(server)
         try:
             response = self._network.send(
@@ -193,7 +199,7 @@ class AtlasClient:
 
     def _quotable(self, said: object) -> str:
         """What a server said, on one short line. A gateway may repeat the request's headers."""
-        text, settings = str(said), self._settings
+        text, settings = str(said), self.settings
         for secret in (
             self._authorization.partition(" ")[2],
             settings.password,

@@ -60,7 +60,7 @@ class Entity:
     def type_name(self) -> str:
         return self.subtype or self.key.type
 
-    @property
+    @cached_property
     def references(self) -> list[Key]:
         """What must be in Atlas before this can be."""
         return [*([self.parent.key] if self.parent else ()), *(key for keys in self.ends.values() for key in keys)]

@@ -34,6 +34,7 @@ class AtlasSettings:
     client_key: Path | str | None = None
     client_key_password: str | None = field(default=None, repr=False)
     proxy: str | None = field(default=None, repr=False)
+    parallel_requests: int = 4
 
     def __post_init__(self) -> None:
         given = [url for url in _SEPARATOR.split(self.url) if url] or [""]

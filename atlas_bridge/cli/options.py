@@ -1,5 +1,6 @@
 """The options that several commands share, and what every command does about errors."""
 
+import atexit
 import gc
 from collections.abc import Callable
 from typing import Any
@@ -50,6 +51,7 @@ class Command(click.Command):
 
     def invoke(self, ctx: click.Context) -> Any:
         gc.set_threshold(_YOUNG_OBJECTS)
+        atexit.register(gc.freeze)  # nothing is gained by searching for garbage on the way out
         introduce(f"{ctx.info_name} --watch" if ctx.params.get("watch") else str(ctx.info_name))
         try:
             return super().invoke(ctx)

@@ -5,8 +5,6 @@ import shlex
 import click
 
 from atlas_bridge.cli import options, terminal
-from atlas_bridge.spark.jar import find_jar
-from atlas_bridge.spark.settings import LISTENER, SPOOL, spool_location
 
 
 @click.group(short_help="Turn on lineage for Spark jobs.")
@@ -28,6 +26,8 @@ def jar(as_json: bool) -> None:
     Example:
       aws s3 cp "$(atlas-bridge spark jar)" s3://lineage/jars/
     """
+    from atlas_bridge.spark.jar import find_jar
+
     path = str(find_jar())
     if as_json:
         terminal.print_json({"jar": path})
@@ -55,6 +55,9 @@ def conf(spool: str, copy: str | None, as_json: bool) -> None:
       spark-submit $(atlas-bridge spark conf --spool s3://lineage/spool/) job.py
       atlas-bridge spark conf --spool hdfs://namenode/lineage/ --jar hdfs://namenode/jars/atlas-bridge-spark.jar --json
     """
+    from atlas_bridge.spark.jar import find_jar
+    from atlas_bridge.spark.settings import LISTENER, SPOOL, spool_location
+
     settings = {"spark.extraListeners": LISTENER, SPOOL: spool_location(spool)}
     path = copy or str(find_jar())
     if as_json:

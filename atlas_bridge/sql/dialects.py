@@ -2,11 +2,15 @@
 
 from difflib import get_close_matches
 
-from sqlglot.dialects.dialect import Dialects
-
 from atlas_bridge.model.errors import BridgeError
 
-DIALECTS = tuple(sorted(dialect.value or "generic" for dialect in Dialects))
+# They are sqlglot's. Asking it would load it in a process that leaves the parsing to another.
+DIALECTS = (
+    *("athena", "bigquery", "clickhouse", "databricks", "dax", "doris", "dremio", "drill", "druid", "duckdb", "dune"),
+    *("exasol", "fabric", "generic", "hive", "materialize", "mysql", "oracle", "postgres", "presto", "prql"),
+    *("redshift", "risingwave", "snowflake", "solr", "spark", "spark2", "sqlite", "starrocks", "tableau", "teradata"),
+    *("trino", "tsql"),
+)
 _ALIASES = {
     "ansi": "generic",
     "aurora-mysql": "mysql",

@@ -77,11 +77,11 @@ def explain_with(catalog: Catalog, sql: str, dialect: str, database: str | None,
 
 def _catalog(tables: Tables, sql: str, dialect: str) -> Catalog:
     """Here the whole script is at hand, so any of its statements can settle a column's letter case."""
-    catalog, written = Catalog(), spellings(sql, dialect)
-    has_odd_words = any(name not in spelled for name, spelled in written.items())
+    catalog = Catalog()
+    has_odd_words = any(name not in spelled for name, spelled in spellings(sql, dialect).items())
     for table, columns in spell_tables(tables, dialect):
         is_settled = not has_odd_words and _are_plain(columns)
-        catalog.declare(table, columns if is_settled else respelled(columns, written), exact=False)
+        catalog.declare(table, columns if is_settled else respelled(columns, sql, dialect), exact=False)
     return catalog
 
 

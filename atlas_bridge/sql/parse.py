@@ -2,6 +2,7 @@
 
 import logging
 import re
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -30,6 +31,7 @@ _TYPE_FIRST = re.compile(
 )
 _LONE_HASH = re.compile(r"#(?![\w#>-])")
 _PLAIN_REASON = re.compile(r"Invalid expression / Unexpected token|Expecting [()]|Expected table name")
+_tools = threading.local()
 _analysing = ContextVar("analysing", default=False)
 logging.getLogger("sqlglot").addFilter(lambda _: not _analysing.get())
 
@@ -90,7 +92,7 @@ def _readers(dialect: str) -> tuple[Dialect, ...]:
 
 def _parse_as(sql: str, reader: Dialect, dialect: str) -> exp.Expr:
     try:
-        trees = [tree for tree in reader.parse(sql) if tree is not None and not isinstance(tree, exp.Semicolon)]
+        trees = [tree for tree in _trees(sql, reader) if tree is not None and not isinstance(tree, exp.Semicolon)]
     except ParseError as error:
         raise unparsable(dialect, _reason(error)) from None
     except (SqlglotError, AttributeError, IndexError, KeyError, TypeError, ValueError):
@@ -100,6 +102,15 @@ def _parse_as(sql: str, reader: Dialect, dialect: str) -> exp.Expr:
         raise unparsable(dialect, "the parser does not know this form")
     trees[0].meta["text"] = sql  # sqlglot keeps where a function's name stood, but not the name
     return trees[0]
+
+
+def _trees(sql: str, reader: Dialect) -> list[exp.Expr | None]:
+    """A tokenizer and a parser take as long to make as a short statement to read. A pair that has failed is dropped."""
+    idle = vars(_tools)
+    tokenizer, parser = tools = idle.pop(type(reader).__name__, None) or (reader.tokenizer(), reader.parser())
+    trees = parser.parse(tokenizer.tokenize(sql), sql)
+    idle[type(reader).__name__] = tools
+    return trees
 
 
 def _reason(error: ParseError) -> str:

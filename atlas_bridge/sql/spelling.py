@@ -1,5 +1,6 @@
 """Lists of names seldom say which were quoted, so the SQL settles the letter case of those that it mentions."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
@@ -8,12 +9,13 @@ from itertools import islice
 from atlas_bridge.model.graph import Column
 from atlas_bridge.model.identifiers import spell, unquote
 from atlas_bridge.sql.effects import Effect, Place, Relation, Reshape, Select, Source, Write
-from atlas_bridge.sql.text.lexer import TokenKind, again
+from atlas_bridge.sql.text.lexer import TokenKind, again, skip_comments
 from atlas_bridge.sql.text.lists import shrink
 
 Spellings = Mapping[str, set[str]]  # by the name in lower case
 Listed = Mapping[Place, Mapping[str, str]]  # for each table, its list's name for each column that was respelled
 _MAX_TOKENS = 200_000
+_QUOTE = re.compile(r'["`\[]')
 _WORD = TokenKind.WORD
 
 
@@ -24,7 +26,7 @@ def spellings(sql: str, dialect: str) -> Spellings:
     if spell("Aa", True, dialect, column=True) == "aa":
         return found
     before, met = "", set()
-    for token in islice(again(shrink(sql, dialect), dialect), _MAX_TOKENS):
+    for token in islice(again(shrink(sql[skip_comments(sql, dialect) :], dialect), dialect), _MAX_TOKENS):
         kind, text, _, _, _, _, key = token
         if before != "AS" and text not in met:
             met.add(text)
@@ -41,7 +43,12 @@ def _spelled(word: str, dialect: str) -> str:
     return spell(word, False, dialect, column=True)
 
 
-def respelled(columns: tuple[Column, ...], written: Spellings) -> tuple[Column, ...]:
+def respelled(columns: tuple[Column, ...], sql: str, dialect: str) -> tuple[Column, ...]:
+    names = "".join([name for name, _ in columns])
+    is_plain = _spelled("Aa", dialect) == "aa" and names == names.lower() and '"' not in names
+    if is_plain and not _QUOTE.search(sql, skip_comments(sql, dialect)):
+        return columns
+    written = spellings(sql, dialect)
     odd = {
         name: found
         for name, _ in columns

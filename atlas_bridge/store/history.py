@@ -9,9 +9,10 @@ from typing import Any
 from atlas_bridge.model.records import Logged, Query
 from atlas_bridge.store.workload import add_query
 
-# Python's sqlite3 is slow to bind None and enums, and to run a statement for each row.
+# Python's sqlite3 is slow to bind None and enums, and to run a statement for each row. And unless a fault rolls
+# all back, SQLite keeps a journal for each statement.
 _ROW = "(?, ?, ?, nullif(?, ''), nullif(?, ''), nullif(?, ''), ?)"
-_ROWS = 1000  # each statement journals every index page that it touches
+_ROWS = 200
 
 
 class History:
@@ -42,11 +43,13 @@ class History:
         values = list(chain.from_iterable(rows))
         for start in range(0, len(values), 7 * _ROWS):
             some = values[start : start + 7 * _ROWS]
-            self._db.execute("INSERT INTO history VALUES " + ", ".join([_ROW] * (len(some) // 7)), some)
+            self._db.execute("INSERT OR ROLLBACK INTO history VALUES " + ", ".join([_ROW] * (len(some) // 7)), some)
 
     def _see(self, keys: list[int], objects: list[int]) -> None:
         by_object: dict[int, list[int]] = {id_: [] for id_ in objects}
         for key, id_ in zip(keys, objects, strict=True):
             by_object[id_].append(key)
         for id_, own in by_object.items():
-            self._db.execute("INSERT INTO seen SELECT value, ? FROM json_each(?)", (id_, json.dumps(sorted(own))))
+            self._db.execute(
+                "INSERT OR ROLLBACK INTO seen SELECT value, ? FROM json_each(?)", (id_, json.dumps(sorted(own)))
+            )

@@ -22,9 +22,9 @@ Row = tuple[Any, ...]  # time, position, key, and an entry's fields. It is plain
 KEY, SQL, STARTED = 2, 5, 10  # their places in a row
 FAILED, UNKNOWN = Outcome.FAILED.value, Outcome.UNKNOWN.value
 
-_RUN_ROWS = 20_000
+_RUN_ROWS = 10_000
 _BLOCK_ROWS = 100
-_CHUNK_ROWS = 2000
+_CHUNK_ROWS = 500
 _CHARACTERS = 16 << 20  # of a run or a chunk
 _BLOCK_CHARACTERS = 1 << 16
 _WORDS = {outcome: outcome.value for outcome in Outcome}

@@ -2,7 +2,6 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable
-from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from atlas_bridge.model.paths import Location
@@ -14,7 +13,7 @@ from atlas_bridge.sql.session.scope import Scope
 from atlas_bridge.sql.session.signs import read_signs
 from atlas_bridge.sql.session.state import Defaults, Text
 from atlas_bridge.sql.session.statement import MAX_VARIANTS, Statement
-from atlas_bridge.sql.spelling import Spellings, as_listed, respelled, spellings
+from atlas_bridge.sql.spelling import as_listed, respelled
 from atlas_bridge.sql.text import cache_key, redact, shape
 
 T = TypeVar("T")
@@ -132,15 +131,11 @@ class _Recorder:
         self.listed: dict[Place, dict[str, str]] = {}
         self._scope, self._sql = scope, sql
 
-    @cached_property
-    def _written(self) -> Spellings:
-        return spellings(self._sql, self.dialect)
-
     def table(self, parts: Parts) -> Table:
         table = self._ask(Scope.table, parts)
         if table.exact or table.columns is None:
             return table
-        columns = respelled(table.columns, self._written)
+        columns = respelled(table.columns, self._sql, self.dialect)
         if columns != table.columns:
             self.listed[table.name] = {new.name: old.name for new, old in zip(columns, table.columns, strict=True)}
         return table._replace(columns=columns)
