@@ -11,6 +11,7 @@ from atlas_bridge.store.state import State
 _SERVER = "server"
 _DRIFTED = "drifted"
 _UNANSWERED = "unanswered"
+_dumps = json.JSONEncoder(check_circular=False).encode
 
 
 class Note(NamedTuple):
@@ -52,7 +53,7 @@ class Ledger:
 
     def expect(self, notes: Mapping[Key, Note]) -> None:
         """Before a write, since Atlas may carry it out although no answer reaches us."""
-        self._state.beside(_UNANSWERED).save({" ".join(key): json.dumps(note) for key, note in notes.items()})
+        self._state.beside(_UNANSWERED).save({" ".join(key): _dumps(note) for key, note in notes.items()})
 
     def unanswered(self) -> dict[Key, Note]:
         return _notes(self._state.beside(_UNANSWERED).load())
@@ -66,14 +67,14 @@ class Ledger:
 
     def record(self, notes: Mapping[Key, Note | None]) -> None:
         """Commit the notes as one. None forgets an entity."""
-        former = {" ".join(key): json.dumps(self.notes[key]) for key in notes if not notes[key] and key in self.notes}
+        former = {" ".join(key): _dumps(self.notes[key]) for key in notes if not notes[key] and key in self.notes}
         if former and not self._dry_run:
             self._state.beside("former").save(former)
         for key, note in notes.items():
             self.notes.pop(key, None)
             if note:
                 self.notes[key] = note
-        self._save({" ".join(key): json.dumps(note) if note else None for key, note in notes.items()})
+        self._save({" ".join(key): _dumps(note) if note else None for key, note in notes.items()})
 
     def _save(self, changes: Mapping[str, str | None]) -> None:
         if changes and not self._dry_run:

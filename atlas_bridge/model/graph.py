@@ -133,6 +133,9 @@ def process_key(kind: ProcessKind, inputs: tuple[str, ...], outputs: tuple[str, 
     return digest(kind.value, job, sorted(inputs), sorted(outputs))
 
 
+_CANONICAL = json.JSONEncoder(separators=(",", ":"), sort_keys=True, check_circular=False).encode
+
+
 def digest(*values: object) -> str:
     """Twenty hex digits that stand for the given JSON values."""
-    return hashlib.sha256(json.dumps(values, separators=(",", ":"), sort_keys=True).encode()).hexdigest()[:20]
+    return hashlib.sha256(_CANONICAL(values).encode()).hexdigest()[:20]

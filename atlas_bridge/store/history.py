@@ -16,10 +16,10 @@ _ROWS = 200
 
 
 class History:
-    """The caller holds the transaction. `object_` gives an object's id, and the time before which it is rolled up."""
+    """The caller holds the transaction."""
 
-    def __init__(self, db: sqlite3.Connection, object_: Callable[[str], tuple[int, int | None]]) -> None:
-        self._db, self._object = db, object_
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
         self._ids: dict[Query, int] = {}
         self._queries: list[int] = []
         self._values: list[Any] = []
@@ -30,9 +30,10 @@ class History:
         self._queries += [self._ids[record.query]] * (len(record.values) // 6)
         self._values += record.values
 
-    def write(self) -> None:
+    def write(self, object_: Callable[[str], tuple[int, int | None]]) -> None:
+        """`object_` gives an object's id, and the time before which its history is rolled up."""
         keys, names, times, durations, users, outcomes = (self._values[field::6] for field in range(6))
-        objects = {name: self._object(name) for name in dict.fromkeys(names)}
+        objects = {name: object_(name) for name in dict.fromkeys(names)}
         ids = [objects[name][0] for name in names]
         self._see(keys, ids)
         details = (["" if value is None else value for value in values] for values in (times, durations, users))

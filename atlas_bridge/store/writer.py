@@ -34,6 +34,7 @@ from atlas_bridge.store.history import History
 from atlas_bridge.store.scans import add_scan
 from atlas_bridge.store.state import State
 
+_CACHE_KIB = 16 << 10  # keys fall anywhere in their index, so a larger cache fills without being hit
 _GRAPH_RECORDS = (Ran, RanOften, Attempted, Declaration, Described, Scanned, Removed, Withdrawn, Reopened)
 
 
@@ -47,6 +48,7 @@ class Writer:
 
     def __init__(self, db: sqlite3.Connection, source: str) -> None:
         self._db = db
+        db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
         self._source = merge.row_id(db, "source", {"name": storable(source)})[0]
         self._also_seen: list[int] = []  # other sources' records, to be noted with the next batch
 
@@ -94,7 +96,7 @@ class _Batch:
         self._alike: dict[Hashable, int] = {}  # the same, by likeness
         self._runs: list[tuple[int, int]] = []
         self._last_runs: dict[int, tuple[tuple[int, int], Ran]] = {}  # each after its time and position
-        self._history = History(db, self._object)
+        self._history = History(db)
         self._failed: list[int] = []
         self._graph_changed = False
 
@@ -140,7 +142,7 @@ class _Batch:
 
     def finish(self) -> None:
         self._flush_runs()
-        self._history.write()
+        self._history.write(self._object)
         if self._failed:
             self._fail(self._failed)
         if self._graph_changed or self._failed:

@@ -21,6 +21,7 @@ from atlas_bridge.sql.facts import Change, Cleared, Defined, Dropped, Flow, Flow
 
 MAX_TEXT = 30_000  # characters of a statement that are kept
 _CACHED = 8192
+_CACHED_WITH_PATHS = 512  # most have a date in them, and never come again
 _OUTCOMES = {outcome.value: outcome for outcome in Outcome}
 _UNNAMED = re.compile(r"_col\d+")
 
@@ -60,8 +61,8 @@ class Translator:
         self._described, self._unqualified = self.told
         self.problems: list[Problem] = []  # for the caller to take
         self.name = lru_cache(_CACHED)(self._make_name)
-        self._statement = lru_cache(_CACHED)(self._make_statement)
-        self._query = lru_cache(_CACHED)(self._make_query)
+        self._statements = [lru_cache(size)(self._make_statement) for size in (_CACHED, _CACHED_WITH_PATHS)]
+        self._queries = [lru_cache(size)(self._make_query) for size in (_CACHED, _CACHED_WITH_PATHS)]
         self._recent: dict[tuple[int, str, tuple[Place, ...]], tuple[Query | str, object]] = {}
 
     def records(self, step: Step, time: int | None) -> list[Record]:
@@ -93,13 +94,19 @@ class Translator:
         written = tuple([fact.flow.target for fact in step.facts if isinstance(fact, Flowed)]) if step.facts else ()
         # A cached statement's steps all have the same `reads`, which is kept here so that its id stays its own.
         key = (id(step.reads), step.shape, written)
-        if key not in self._recent:
+        if known := self._recent.get(key):
+            return known[0]
+        has_paths = _has_paths(*step.reads, *written)
+        reads = tuple(step.reads.items())
+        query = self._queries[has_paths](step.type, step.shape, step.text[:MAX_TEXT], reads, written, step.changes)
+        if not has_paths:
             if len(self._recent) >= _CACHED:
                 self._recent.clear()
-            reads = tuple(step.reads.items())
-            query = self._query(step.type, step.shape, step.text[:MAX_TEXT], reads, written, step.changes)
             self._recent[key] = query, step.reads
-        return self._recent[key][0]
+        return query
+
+    def _statement(self, flow: Flow) -> Statement | None:
+        return self._statements[_has_paths(flow.target, *flow.rows.inputs)](flow)
 
     def _make_query(
         self,
@@ -197,3 +204,7 @@ class Translator:
                 "name. Map the log's database and schema keys, or give the connection a `database` and a `schema`."
             )
             self.problems.append(Problem("unqualified-table", message))
+
+
+def _has_paths(*places: Place) -> bool:
+    return Location in map(type, places)
