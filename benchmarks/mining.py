@@ -1,33 +1,44 @@
-"""Mining speed and memory beside DataHub's SQL parser, on the workloads of ../shared/sql-bench. Linux only."""
+"""Mining speed and memory beside DataHub's SQL parser, on the workloads of ../shared/sql-bench. compare.py runs it."""
 
-import argparse
 import json
 import os
 import re
 import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Callable, Iterator
-from itertools import count
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import count, islice
 from pathlib import Path
 from statistics import median
 
 from memory import measure
 
+from atlas_bridge import Bridge
+
 BENCH = Path(__file__).resolve().parents[2] / "shared" / "sql-bench"
 PEER_PACKAGES = ("acryl-datahub[sql-parser]", "sqlparse")
 LINES = 200_000
 TPC_COPIES = 40
+DRIVER = """import gc, sys, time
+from atlas_bridge import Bridge
+gc.set_threshold(500_000)  # as the command does
+logs, tables, store, engine = sys.argv[1:]
+Bridge(store=store).mine(logs, dialect="snowflake", connection="wh", tables=tables, engine=engine)
+print(time.process_time())"""
 Row = tuple[str, str, str, str]  # the work, our figure, the figure that it is held against, their ratio
 
 
 class Bench:
-    def __init__(self, folder: Path, peer: str, peer_lines: int) -> None:
-        self.folder, self.peer, self.peer_lines = folder, peer, peer_lines
+    def __init__(self, folder: Path, peer: str | None, peer_lines: int) -> None:
+        self.folder, self._peer, self.peer_lines = folder, peer, peer_lines
         self.log = folder / "atlas-bridge-sql" / "log-snowflake.jsonl"  # where sql-bench looks for it
         self.tables = self.log.with_suffix(".schema.json")
         self._stores = count()
+
+    @cached_property
+    def peer(self) -> str:
+        return self._peer or install_peer(self.folder / "peer")
 
     def start(self, python: str, *arguments: str | int) -> "subprocess.Popen[str]":
         environment = os.environ | {"TMPDIR": str(self.folder)}
@@ -109,7 +120,7 @@ def workers(bench: Bench) -> Iterator[Row]:
 
 def scale(bench: Bench) -> Iterator[Row]:
     bench.make_log(LINES)
-    small_cpu, small_memory, _ = bench.mine()
+    small_cpu, small_memory, _ = map(median, zip(*(bench.mine() for _ in range(3)), strict=True))
     bench.make_log(10 * LINES)
     cpu, memory, _ = bench.mine()
     yield "2 million lines: time", f"{cpu:.0f} s", f"200,000 lines, {small_cpu:.1f} s", f"{cpu / small_cpu:.1f}"
@@ -117,35 +128,37 @@ def scale(bench: Bench) -> Iterator[Row]:
     yield "2 million lines: memory", f"{memory:.0f} MB", against, f"{memory / small_memory:.2f}"
 
 
-PARTS: dict[str, Callable[[Bench], Iterator[Row]]] = {
-    part.__name__: part for part in (log, tpc, new_shapes, workers, scale)
-}
+def cluster(bench: Bench) -> Iterator[Row]:
+    """Two executors beside the driver, so on a small machine it shows the driver's share and no gain by the clock."""
+    bench.make_log(5 * LINES)
+    logs = bench.folder / "objects"
+    logs.mkdir()
+    with bench.log.open() as lines:
+        for number in range(20):
+            (logs / f"{number:02}.jsonl").write_text("".join(islice(lines, LINES // 4)))
+    spark = {"PYSPARK_SUBMIT_ARGS": "--master local-cluster[2,1,1024] pyspark-shell", "PYSPARK_PYTHON": sys.executable}
+    environment = {"SPARK_SCALA_VERSION": "2.13", "SPARK_LOCAL_IP": "127.0.0.1"} | os.environ | spark
+    figures, graphs = [], []
+    for engine in ("spark", "local"):
+        store, began = bench.folder / engine, time.monotonic()
+        command = [sys.executable, "-c", DRIVER, logs, bench.tables, store, engine]
+        cpu = float(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout.split()[-1])
+        figures.append((cpu, time.monotonic() - began))
+        graphs.append(Bridge(store=store).export())
+    if graphs[0] != graphs[1]:
+        sys.exit("The two engines gave different graphs.")
+    for what, (ours, local) in zip(
+        ("CPU of the driver's Python", "by the clock"), zip(*figures, strict=True), strict=True
+    ):
+        yield (
+            f"a million lines on Spark: {what}",
+            f"{ours:.0f} s",
+            f"local engine, {local:.0f} s",
+            f"{ours / local:.2f}",
+        )
 
 
 def install_peer(folder: Path) -> str:
     subprocess.run([sys.executable, "-m", "venv", folder], check=True)
     subprocess.run([folder / "bin" / "pip", "install", "--quiet", *PEER_PACKAGES], check=True)
     return str(folder / "bin" / "python")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of: {', '.join(PARTS)}. Default: all")
-    parser.add_argument("--peer", metavar="PYTHON", help="one that has DataHub. Default: install it in TMPDIR")
-    parser.add_argument("--peer-lines", type=int, default=LINES, help="give the peer only the start of each log")
-    given = parser.parse_args()
-    if unknown := set(given.parts) - PARTS.keys():
-        parser.error(f"there is no part {min(unknown)}")
-    if not BENCH.is_dir():
-        parser.error(f"the workloads are not in {BENCH}")
-    with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), given.peer or install_peer(Path(folder, "peer")), given.peer_lines)
-        print("| Work | atlas-bridge | Against | Ratio |\n|---|---|---|---|")
-        for name in given.parts or PARTS:
-            for row in PARTS[name](bench):
-                print(f"| {' | '.join(row)} |", flush=True)
-
-
-if __name__ == "__main__":
-    os.environ.pop("ATLAS_URL", None)
-    main()

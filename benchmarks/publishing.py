@@ -1,15 +1,12 @@
 """Publishing to the real Atlas at ATLAS_TEST_URL, beside its official client; and a run that finds nothing new.
 
-It leaves about 20,000 entities in that Atlas. It needs the dev extra, and minio on the PATH.
+compare.py runs it. It leaves about 20,000 entities in that Atlas. It needs the dev extra, and minio on the PATH.
 """
 
-import argparse
 import json
 import os
 import socket
 import subprocess
-import sys
-import tempfile
 import time
 import uuid
 from collections import Counter
@@ -145,27 +142,3 @@ def nothing_new(folder: Path, url: str, objects: int) -> Iterator[Row]:
     calls = ", ".join(f"{count} {operation}" for operation, count in asked.items())
     ours = f"{seconds:.1f} s: {calls}, {asked['GetObject']} objects read, {len(writes(to_atlas))} writes to Atlas"
     yield f"nothing new in {objects:,} objects", ours, f"boto3's listing, {listing:.1f} s", f"{seconds / listing:.1f}"
-
-
-PARTS = {part.__name__: part for part in (publishing, nothing_new)}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of: {', '.join(PARTS)}. Default: all")
-    parser.add_argument("--size", type=int, default=10_000, help="entities, and log objects")
-    given = parser.parse_args()
-    url = os.environ.get("ATLAS_TEST_URL") or sys.exit("Set ATLAS_TEST_URL to an Atlas that may be littered.")
-    for name in [name for name in os.environ if name.startswith(("AWS_", "ATLAS_"))]:
-        del os.environ[name]
-    os.environ.update(ATLAS_USER=LOGIN[0], ATLAS_PASSWORD=LOGIN[1])
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)  # away from any atlas-bridge.yml
-        print("| Work | atlas-bridge | Against | Ratio |\n|---|---|---|---|")
-        for name in given.parts or PARTS:
-            for row in PARTS[name](Path(folder), url, given.size):
-                print(f"| {' | '.join(row)} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()

@@ -72,7 +72,7 @@ class Bridge:
         """Mine the query logs at a location that are new since the last run, and publish if there is an Atlas.
 
         The arguments mean what the settings of those names mean in atlas-bridge.yml. The `spark` engine reads
-        and parses on the executors of the running Spark application, or of one that it starts and stops.
+        and replays on the executors of the running Spark application, or of one that it starts and stops.
         """
         if workers is not None and workers < 1:
             raise BridgeError("The number of workers must be 1 or more.")

@@ -45,7 +45,7 @@ def _pairs(_context: click.Context, option: click.Parameter, pairs: tuple[str, .
 @click.option("--keep-noise", is_flag=True, help="Also take what the system runs for itself.")
 @click.option("--workers", type=int, metavar="N", help="Parse in up to N processes. [default: 1]")
 @click.option(
-    "--engine", type=click.Choice(["local", "spark"]), default="local", help="Where to read and parse. [default: local]"
+    "--engine", type=click.Choice(["local", "spark"]), default="local", help="Where to do the mining. [default: local]"
 )
 @options.aws
 @_adding

@@ -1,7 +1,6 @@
 """No cache, short cut or worker may change what is stored."""
 
 import json
-import pickle
 import sqlite3
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
@@ -13,6 +12,8 @@ from hypothesis import strategies as st
 
 from atlas_bridge import Bridge
 from atlas_bridge.sources.queries import engine
+from atlas_bridge.sources.queries.cluster import engine as cluster
+from atlas_bridge.sources.queries.cluster import slices
 from atlas_bridge.sql import limits as statement_limits
 from atlas_bridge.sql.guard import Guard
 from atlas_bridge.sql.session import dated, limits, replayer
@@ -20,7 +21,9 @@ from atlas_bridge.sql.session.recall import Recall
 from atlas_bridge.sql.session.scout import Scout, briefing_of
 from atlas_bridge.sql.session.workers import Workers
 from atlas_bridge.sql.text import digits
-from tests.logs import codes, line, runs, write
+from tests.fixtures import near_cluster
+from tests.fixtures.near_cluster import copied
+from tests.logs import at, codes, line, runs, write
 
 TEMPLATES = [
     "SELECT * FROM {a} WHERE x IN ({n}, 7) AND y = '{day}'",
@@ -41,6 +44,11 @@ TEMPLATES = [
     "ALTER TABLE {a} RENAME TO {b}",
     "ALTER TABLE {a} ADD COLUMN w{n} int",
     "DROP TABLE {a}",
+    "INSERT INTO {a} VALUES ({n}, '{day}')",
+    "INSERT OVERWRITE INTO {a} VALUES ({n}, '{day}')",
+    "SET v = '{a}'",
+    "INSERT INTO {b} SELECT * FROM IDENTIFIER($v)",
+    "ALTER SESSION SET AUTOCOMMIT = FALSE",
     "USE SCHEMA s{n}",
     "SELECT FROM WHERE {n}",
     *("BEGIN", "COMMIT", "ROLLBACK"),
@@ -54,11 +62,12 @@ values = st.fixed_dictionaries({"n": st.integers(1, 3), "day": days, "other": da
 def logs(draw):
     """A few statements, each run many times with other values."""
     shapes = draw(st.lists(st.tuples(st.sampled_from(TEMPLATES), names, names), min_size=3, max_size=8))
-    lines = []
+    lines, is_timed = [], draw(st.booleans())
     for template, a, b in draw(st.lists(st.sampled_from(shapes), min_size=25, max_size=50)):
         status = draw(st.sampled_from(["SUCCESS"] * 12 + ["FAIL"]))
         session = draw(st.sampled_from(["one", "two", "three", None]))
-        lines.append(line(template.format(a=a, b=b, **draw(values)), session, EXECUTION_STATUS=status))
+        when = {"START_TIME": at(draw(st.integers(0, 50)), draw(st.integers(1, 3)))} if is_timed else {}
+        lines.append(line(template.format(a=a, b=b, **draw(values)), session, EXECUTION_STATUS=status, **when))
     return lines
 
 
@@ -81,19 +90,15 @@ class NearScouts:
         pass
 
 
-def copied(value):
-    return pickle.loads(pickle.dumps(value))
-
-
 _STORES = count()
 
 
-def mined(*patches, **options):
+def mined(*patches, dialect="snowflake", **options):
     bridge = Bridge(store=(store := f"store-{next(_STORES)}"))
     with ExitStack() as stack:
         for patch in patches:
             stack.enter_context(mock.patch.object(*patch))
-        report = bridge.mine("logs", dialect="snowflake", connection="wh", tables="tables.json", **options)
+        report = bridge.mine("logs", dialect=dialect, connection="wh", tables="tables.json", **options)
     with closing(sqlite3.connect(f"{store}/store.db")) as db:
         return {
             "graph": bridge.export(),
@@ -111,16 +116,28 @@ PLAIN = [
     (digits.Keyer, "_learn", lambda *_: None),
     (dated, "undated", lambda key: (key, ())),
 ]
+SLICED = [(cluster, "application", near_cluster.application), (slices, "LEAST_WORK", 1)]
 
 
-@settings(max_examples=60, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=45, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(logs())
 def test_every_fast_path_stores_what_the_plain_one_does(lines):
-    write("logs/1", *lines)
+    write("logs/1", *lines[:20])
+    write("logs/2", *lines[20:])
     write("tables.json", json.dumps({"dw.s.u": ["x", "y"]}))
     plain = mined(IN_PROCESS, *PLAIN)
     assert mined(IN_PROCESS) == plain
     assert mined(IN_PROCESS, (engine, "Workers", NearScouts), workers=2) == plain
+    assert mined(IN_PROCESS, *SLICED, engine="spark") == plain
+
+
+def test_a_write_that_opens_a_transaction_is_not_recalled():
+    insert = "insert into t select x from u"
+    write("logs/1", line(insert, None), line(insert, "one"), line("rollback", "one"))
+    write("tables.json", json.dumps({"s.u": ["x"]}))
+    found = mined(IN_PROCESS, dialect="oracle")
+    assert found == mined(IN_PROCESS, *PLAIN, dialect="oracle")
+    assert list(runs(found["graph"]).values()) == [1]
 
 
 def chain(length):

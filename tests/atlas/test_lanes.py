@@ -1,0 +1,86 @@
+"""Writes that are in flight together."""
+
+import pytest
+
+from atlas_bridge.atlas import lanes, sending
+from tests.atlas.shop import tags
+from tests.atlas.test_sending import holds, spoiled
+
+pytestmark = pytest.mark.usefixtures("pauses")
+COLUMNS = ("x", "y")
+
+
+@pytest.fixture
+def flights(monkeypatch):
+    """The requests of each turn, as the names of the entities that each writes or refers to."""
+    turns, post = [], sending._Helpers.post
+
+    def noting(self, requests):
+        turns.append(
+            [{key.name for one in batch for key in (one.entity.key, *one.references)} for batch, *_ in requests]
+        )
+        return post(self, requests)
+
+    monkeypatch.setattr(sending._Helpers, "post", noting)
+    monkeypatch.setattr(lanes, "LEAST", 10)
+    return turns
+
+
+def chain(shop, length, start=0):
+    for number in range(start, length):
+        shop.copy(f"t{number}", f"t{number + 1}", *COLUMNS)
+
+
+def arrows(shop, length):
+    return {(shop.t(f"t{n}.x"), shop.t(f"t{n + 1}.x")) for n in range(length)}
+
+
+def test_new_entities_go_side_by_side_and_no_two_requests_touch_one(shop, atlas, flights):
+    chain(shop, 12)
+    assert shop.publish(batch_size=3).created == 2 + 13 * 3 + 12 * 3
+    assert max(map(len, flights)) == 4
+    assert all(sum(map(len, turn)) == len(set().union(*turn)) for turn in flights)
+    assert atlas.arrows("rdbms_column", shop.t("t0.x")) == arrows(shop, 12)
+    assert shop.publish(reconcile=True).drift == []
+
+
+def test_lineage_of_what_may_carry_a_tag_is_drawn_alone_and_last(shop, atlas, flights):
+    chain(shop, 1)
+    shop.publish()
+    shop.tag(atlas.entity("rdbms_column", shop.t("t1.x")))
+    chain(shop, 9, start=1)
+    flights.clear()
+    shop.publish(batch_size=3)
+    assert max(map(len, flights)) > 1
+    assert [len(turn) for turn in flights if any(shop.t("t1.x") in request for request in turn)] == [1]
+    assert shop.t("t1.x") in flights[-1][0]
+    assert tags(atlas.entity("rdbms_column", shop.t("t9.x")))
+
+
+def test_the_setting_keeps_to_one_request(shop, flights):
+    chain(shop, 6)
+    shop.publish(batch_size=3, parallel_requests=1)
+    assert set(map(len, flights)) == {1}
+
+
+def test_a_rejected_entity_costs_the_other_lanes_nothing(shop, atlas, flights):
+    chain(shop, 8)
+
+    def drop_a_mandatory_attribute(entities, forward):
+        for entity in holds(entities, shop.t("t4.y")):
+            del entity["attributes"]["name"]
+        return forward(entities)
+
+    with spoiled(shop, drop_a_mandatory_attribute):
+        result = shop.publish(batch_size=4)
+    assert (result.rejected, result.waiting) == (1, 2)
+    assert atlas.arrows("rdbms_column", shop.t("t0.x")) == arrows(shop, 8)
+    assert shop.publish().created == 3
+
+
+def test_a_server_that_fails_under_overlap_gets_one_request_at_a_time(shop, atlas, flights):
+    chain(shop, 8)
+    with spoiled(shop, lambda entities, forward: (500, "A lock") if len(flights[-1]) > 1 else forward(entities)):
+        result = shop.publish(batch_size=4)
+    assert (result.rejected, sum(len(turn) > 1 for turn in flights)) == (0, 1)
+    assert atlas.arrows("rdbms_column", shop.t("t0.x")) == arrows(shop, 8)
