@@ -172,3 +172,9 @@ def test_a_daily_load_is_parsed_twice_and_keeps_its_last_text():
     found = mined(IN_PROCESS, (Guard, "analyse", lambda *arguments: parsed.append(1) or original(*arguments)))
     assert len(parsed) == 2
     assert [text for _, text in found["texts"]] == ["copy into t from 's3://in/dt=2026-03-28/'"]
+
+
+def test_loads_whose_dates_name_other_datasets_stay_apart():
+    write("tables.json", json.dumps({"dw.s.t": ["x"]}))
+    write("logs/1", *(line(f"copy into t from 's3://in/form_{year}.csv'") for year in range(2001, 2011)))
+    assert runs(mined(IN_PROCESS)["graph"]) == {(f"s3://in/form_{year}.csv", "t"): 1 for year in range(2001, 2011)}

@@ -82,6 +82,7 @@ class Replay:
             keep_literals=terms.keep_literals,
             saved=terms.sessions,
             registry=baton.registry if baton else None,
+            path_name=self._translator.name,
         )
         self.hints = baton.hints if baton else Hints(dialect)
         self.context = lru_cache(_CACHED)(self._spell_context)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import filterfalse
 from typing import Any, NamedTuple, cast
@@ -106,7 +107,10 @@ class Translator:
         return query
 
     def _statement(self, flow: Flow) -> Statement | None:
-        return self._statements[_has_paths(flow.target, *flow.rows.inputs)](flow)
+        if not _has_paths(flow.target, *flow.rows.inputs):
+            return self._statements[False](flow)
+        statement = self._statements[True](flow._replace(text=""))  # one flow may stand for many days' texts
+        return statement and replace(statement, text=flow.text[-MAX_TEXT:])
 
     def _make_query(
         self,

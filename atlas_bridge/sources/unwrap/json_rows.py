@@ -17,6 +17,7 @@ _NEXT_RECORD = re.compile(r'\n|(?<=\})(?=\{")')
 _NEXT_ITEM = re.compile(r'\n|(?<=\})(?=,? ?\{")')
 _LONGEST_TOKEN = 16  # an error this near the end may only mean that more is to come
 _decode = json.JSONDecoder(strict=False).raw_decode
+_scan = vars(json.JSONDecoder(strict=False))["scan_once"]  # the same, less a call. It may raise StopIteration
 
 
 def json_rows(name: str, chunks: Iterator[str], problems: Problems) -> Iterator[Row]:
@@ -69,12 +70,12 @@ class _Scanner:
         text, position, line = self._text, self._position, self._line
         try:
             while text.startswith('\n{"', position):
-                value, end = _decode(text, position + 1)
+                value, end = _scan(text, position + 1)
                 if text.find("\n", position + 1) != end:
                     break
                 position, line = end, line + 1
                 yield line, value
-        except (ValueError, RecursionError):
+        except (ValueError, RecursionError, StopIteration):
             pass  # the long way finds out why
         self._position, self._line = position, line
 

@@ -32,7 +32,8 @@ class _Model(NamedTuple):
     def redated(self, stamps: dated.Stamps) -> Statement:
         old, exchange = self.statement, dated.exchanger(self.stamps, stamps)
         analysis = old.analysis._replace(effects=tuple([dated.redated(effect, exchange) for effect in old.effects]))
-        return Statement(analysis, Text(old.text.shape, exchange(old.text.sql)), old.signs, old.answers)
+        text = Text(old.text.shape, exchange(old.text.sql))
+        return Statement(analysis, text, old.signs, old.answers, dated.Dates(stamps, self.trusted))
 
 
 class Analyses:

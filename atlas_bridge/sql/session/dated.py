@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from atlas_bridge.sql.effects import Effect, Output, Place, Source, Write
 
@@ -16,6 +17,11 @@ _ZEROS = str.maketrans("123456789", "0" * 9)
 _LONGEST = 10_000  # characters
 
 Stamps = tuple[str, ...]
+
+
+class Dates(NamedTuple):
+    stamps: Stamps
+    trusted: frozenset[int]  # which of them
 
 
 def undated(key: str) -> tuple[str, Stamps]:

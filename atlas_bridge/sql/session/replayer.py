@@ -1,9 +1,10 @@
 """The front of the package: log records in, facts out."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple, Self
 
 from atlas_bridge.model.graph import digest
+from atlas_bridge.model.paths import Location
 from atlas_bridge.model.problems import Problem
 from atlas_bridge.sql.catalog import Catalog, Replayed
 from atlas_bridge.sql.effects import Place, StatementType
@@ -39,7 +40,8 @@ class News(NamedTuple):
 class Replayer:
     """Replays one log, record by record.
 
-    `database` and `schema` are spelled, and apply where nothing else says.
+    `database` and `schema` are spelled, and apply where nothing else says. With `path_name`, a flow may hold
+    another path of the same name than its statement had.
     """
 
     def __init__(
@@ -54,6 +56,7 @@ class Replayer:
         registry: Registry | None = None,
         guard: Guard | None = None,
         trace: Trace | None = None,
+        path_name: Callable[[Location], str] | None = None,
     ) -> None:
         self.registry = registry or Registry(saved)
         fallback = Defaults(database, (schema,) if schema else ())
@@ -61,7 +64,7 @@ class Replayer:
         self._guard = guard or Guard()
         self.analyses = Analyses(self._guard, self.scope)
         self._interpreter = Interpreter(self.scope, self.analyses, self.registry, keep_literals, trace)
-        self._recall = Recall(self.scope)
+        self._recall = Recall(self.scope, path_name)
         self._trace = trace
         self.keyed = Keyer(dialect).keyed
 
@@ -152,8 +155,8 @@ class Replayer:
         return self.scope.shared | self.scope.session.temps
 
     def _recall_write(self, key: str, database: str | None, schema: str | None, ticket: Ticket) -> Step | None:
-        written = self._recall.writes.get((key, database, schema))
-        if written is None or not self.registry.recent.keys().isdisjoint(written.tables):
+        written = self._recall.write((key, database, schema))
+        if written is None or not self.registry.recent.keys().isdisjoint(written.places):
             return None
         type_, shape, text, _, reads, problems, changes = written.step
         return Step(

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from atlas_bridge.model.problems import Problem
 from atlas_bridge.sql.effects import Analysis, Create, Effect, Place, Relation, Select, Write
 from atlas_bridge.sql.facts import Change, Flow, Step
+from atlas_bridge.sql.session.dated import Dates
 from atlas_bridge.sql.session.folding import places_of, sources_of
 from atlas_bridge.sql.session.naming import SHARED, TEMP, is_temporary
 from atlas_bridge.sql.session.signs import Signs
@@ -27,9 +28,24 @@ class Folded(NamedTuple):
 class Statement:
     """It is valid for as long as its questions get the same answers, in whichever process it was made."""
 
-    __slots__ = ("analysis", "answers", "effects", "foldings", "inert", "signs", "size", "step", "temps", "text")
+    __slots__ = (
+        "analysis",
+        "answers",
+        "dates",
+        "effects",
+        "foldings",
+        "inert",
+        "signs",
+        "size",
+        "step",
+        "temps",
+        "text",
+    )
 
-    def __init__(self, analysis: Analysis, text: Text, signs: Signs, answers: Answers) -> None:
+    def __init__(
+        self, analysis: Analysis, text: Text, signs: Signs, answers: Answers, dates: Dates | None = None
+    ) -> None:
+        self.dates = dates  # if it was made from one that has others
         self.analysis, self.effects = analysis, analysis.effects
         self.text, self.signs, self.answers = text, signs, answers
         relations = {i: effect.rows for i, effect in enumerate(self.effects) if isinstance(effect, Select | Write)}
