@@ -5,6 +5,7 @@ may be littered. A part that lacks something says so in its row, and the status 
 """
 
 import argparse
+import gc
 import os
 import platform
 import re
@@ -52,6 +53,7 @@ def main() -> int:
     for name in [name for name in os.environ if name.startswith(("AWS_", "ATLAS_"))]:
         del os.environ[name]
     os.environ.update(ATLAS_USER=publishing.LOGIN[0], ATLAS_PASSWORD=publishing.LOGIN[1])
+    gc.set_threshold(500_000)  # as the command does
     status = 0
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)  # away from any atlas-bridge.yml

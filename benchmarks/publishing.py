@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 from unittest import mock
 
 import boto3
@@ -83,15 +84,47 @@ def writes(calls: mock.Mock) -> list[requests.PreparedRequest]:
     return [call.args[1] for call in calls.call_args_list if call.args[1].method != "GET"]
 
 
+@contextmanager
+def timing_requests() -> Iterator[list[tuple[float, float]]]:
+    """From when each is handed to the connection until its reply is read."""
+    spans, send = [], requests.Session.send
+
+    def timed(*arguments: Any, **options: Any) -> requests.Response:
+        began = time.monotonic()
+        try:
+            return send(*arguments, **options)
+        finally:
+            spans.append((began, time.monotonic()))
+
+    with mock.patch.object(requests.Session, "send", timed):
+        yield spans
+
+
+def covered(spans: list[tuple[float, float]]) -> float:
+    seconds = reached = 0.0
+    for began, ended in sorted(spans):
+        seconds += max(ended - max(began, reached), 0)
+        reached = max(reached, ended)
+    return seconds
+
+
 def publishing(folder: Path, url: str, entities: int) -> Iterator[Row]:
     Bridge(store=Warehouse(folder, entities // 5).store, atlas=url).publish()  # installs types, and warms the server
     ours = Warehouse(folder, entities)
     began, cpu = time.monotonic(), time.process_time()
-    created = Bridge(store=ours.store, atlas=url).publish().to_dict()["published"]["created"]
+    with timing_requests() as spans:
+        created = Bridge(store=ours.store, atlas=url).publish().to_dict()["published"]["created"]
     seconds, cpu = time.monotonic() - began, time.process_time() - cpu
     rate, theirs = created / seconds, one_a_call(Warehouse(folder, entities), url)
     work = f"first publish of {created:,} entities"
     yield work, f"{rate:.0f}/s", f"official client, one a call, {theirs:.0f}", f"{rate / theirs:.1f}"
+    own = seconds - covered(spans)
+    yield (
+        "our own time in it, with no request out",
+        f"{own:.1f} s",
+        f"all of it, {seconds:.0f} s",
+        f"{own / seconds:.1%}",
+    )
     yield "our CPU time in it", f"{cpu:.1f} s", f"all of it, {seconds:.0f} s", f"{cpu / seconds:.1%}"
 
     ours.mine(2)
