@@ -13,6 +13,7 @@ import shutil
 import sys
 import tempfile
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import mining
@@ -34,7 +35,8 @@ def lacking(name: str, url: str | None) -> str | None:
     if name in (part.__name__ for part in MINING):
         if not mining.BENCH.is_dir():
             return "the workloads in ../shared/sql-bench"
-        return "Java" if name == "cluster" and not (shutil.which("java") or os.getenv("JAVA_HOME")) else None
+        has_spark = find_spec("pyspark") and (shutil.which("java") or os.getenv("JAVA_HOME"))
+        return "pyspark and Java" if name == "cluster" and not has_spark else None
     if not url:
         return "an Atlas at ATLAS_TEST_URL"
     return "minio" if name == "nothing_new" and not shutil.which("minio") else None

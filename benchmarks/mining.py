@@ -46,7 +46,10 @@ class Bench:
         return subprocess.Popen(command, cwd=BENCH, env=environment, stdout=subprocess.PIPE, text=True)
 
     def make_log(self, lines: int) -> None:
-        self.start(sys.executable, "make_log.py", "--lines", lines).communicate()
+        maker = self.start(sys.executable, "make_log.py", "--lines", lines)
+        maker.communicate()
+        if maker.returncode:
+            sys.exit("make_log.py failed.")
 
     def mine(self, *options: str) -> tuple[float, float, float]:
         """CPU seconds, megabytes and seconds by the clock, of the whole command with its children."""
@@ -62,7 +65,8 @@ class Bench:
         while os.waitid(os.P_PID, peer.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is None:
             seconds.append(self.mine()[0])
         ours, theirs = LINES / median(seconds), rate(peer)
-        return work, f"{ours:,.0f} lines/s", f"tuned aggregator, {theirs:,.0f}", f"{ours / theirs:.1f}"
+        part = f" on the first {self.peer_lines:,}" if self.peer_lines < LINES else ""
+        return work, f"{ours:,.0f} lines/s", f"tuned aggregator{part}, {theirs:,.0f}", f"{ours / theirs:.1f}"
 
 
 def rate(process: "subprocess.Popen[str]", label: str = "") -> float:
@@ -114,8 +118,9 @@ def workers(bench: Bench) -> Iterator[Row]:
                 file.write(json.dumps({"QUERY_TEXT": sql, **context, "SESSION_ID": f"{copy} {case['id']}"}) + "\n")
     rounds = [(bench.mine("--workers", "1")[2], bench.mine("--workers", "2")[2]) for _ in range(3)]
     one, two = map(median, zip(*rounds, strict=True))
-    work = f"two workers, {TPC_COPIES * len(cases):,} statements that never repeat"
-    yield work, f"{two:.1f} s", f"one worker, {one:.1f} s", f"{one / two:.2f}"
+    size = TPC_COPIES * len(cases)
+    work = f"two workers, {size:,} statements that never repeat, by the clock"
+    yield work, f"{size / two:.0f}/s", f"one worker, {size / one:.0f}", f"{one / two:.2f}"
 
 
 def scale(bench: Bench) -> Iterator[Row]:

@@ -1,6 +1,6 @@
 """Publishing to the real Atlas at ATLAS_TEST_URL, beside its official client; and a run that finds nothing new.
 
-compare.py runs it. It leaves about 20,000 entities in that Atlas. It needs the dev extra, and minio on the PATH.
+compare.py runs it. It leaves about 32,000 entities in that Atlas. It needs the dev extra, and minio on the PATH.
 """
 
 import json
@@ -20,7 +20,7 @@ from unittest import mock
 import boto3
 import requests
 from apache_atlas.client.base_client import AtlasClient
-from apache_atlas.model.instance import AtlasEntityWithExtInfo
+from apache_atlas.model.instance import AtlasEntitiesWithExtInfo, AtlasEntityWithExtInfo
 from botocore.client import BaseClient
 
 from atlas_bridge import Bridge
@@ -56,21 +56,29 @@ class Warehouse:
         Bridge(store=self.store, atlas=False).mine(self._log, dialect="snowflake", connection=self.name)
 
 
-def one_a_call(warehouse: Warehouse, url: str) -> float:
-    """Entities a second. Only the calls are timed."""
+def official(warehouse: Warehouse, url: str, size: int) -> float:
+    """Entities a second, at so many a call. Only the calls are timed."""
     with Store.open(warehouse.store, "read") as store:
         plan = make_plan(store.graph, AtlasSettings(url))
-    client, guids, seconds = AtlasClient(url, LOGIN), {}, 0.0
-    for key, entity in plan.items():
-        links = {end: [guids[other] for other in keys] for end, keys in entity.ends.items()}
-        links |= {entity.parent.attribute: guids[entity.parent.key]} if entity.parent else {}
-        attributes = {name: value for name, value in entity.attributes.items() if value != ""}
-        body = {"typeName": entity.type_name, "guid": "-1", "attributes": attributes | {"qualifiedName": key.name}}
-        body |= {"relationshipAttributes": links, "customAttributes": entity.properties}
+    client, guids, seconds, keys = AtlasClient(url, LOGIN), {}, 0.0, list(plan)
+    for start in range(0, len(keys), size):
+        batch, bodies = keys[start : start + size], []
+        for number, key in enumerate(batch, 1):
+            entity = plan[key]
+            guids[key] = {"typeName": entity.type_name, "guid": f"-{number}"}
+            links = {end: [guids[other] for other in others] for end, others in entity.ends.items()}
+            links |= {entity.parent.attribute: guids[entity.parent.key]} if entity.parent else {}
+            attributes = {name: value for name, value in entity.attributes.items() if value != ""}
+            body = guids[key] | {"attributes": attributes | {"qualifiedName": key.name}}
+            bodies.append(body | {"relationshipAttributes": links, "customAttributes": entity.properties})
         began = time.monotonic()
-        reply = client.entity.create_entity(AtlasEntityWithExtInfo({"entity": body}))
+        if size == 1:
+            reply = client.entity.create_entity(AtlasEntityWithExtInfo({"entity": bodies[0]}))
+        else:
+            reply = client.entity.create_entities(AtlasEntitiesWithExtInfo({"entities": bodies}))
         seconds += time.monotonic() - began
-        guids[key] = {"typeName": entity.type_name, "guid": reply["guidAssignments"]["-1"]}
+        for key in batch:
+            guids[key] = guids[key] | {"guid": reply["guidAssignments"][guids[key]["guid"]]}
     return len(plan) / seconds
 
 
@@ -110,14 +118,15 @@ def covered(spans: list[tuple[float, float]]) -> float:
 
 def publishing(folder: Path, url: str, entities: int) -> Iterator[Row]:
     Bridge(store=Warehouse(folder, entities // 5).store, atlas=url).publish()  # installs types, and warms the server
-    ours = Warehouse(folder, entities)
+    single, bulk = (official(Warehouse(folder, entities), url, size) for size in (1, 25))
+    ours = Warehouse(folder, entities)  # last, so on the fullest server
     began, cpu = time.monotonic(), time.process_time()
     with timing_requests() as spans:
         created = Bridge(store=ours.store, atlas=url).publish().to_dict()["published"]["created"]
     seconds, cpu = time.monotonic() - began, time.process_time() - cpu
-    rate, theirs = created / seconds, one_a_call(Warehouse(folder, entities), url)
-    work = f"first publish of {created:,} entities"
-    yield work, f"{rate:.0f}/s", f"official client, one a call, {theirs:.0f}", f"{rate / theirs:.1f}"
+    rate, work = created / seconds, f"first publish of {created:,} entities"
+    yield work, f"{rate:.0f}/s", f"official client, one a call, {single:.0f}", f"{rate / single:.1f}"
+    yield "the same", f"{rate:.0f}/s", f"official client, 25 a call, {bulk:.0f}", f"{rate / bulk:.1f}"
     own = seconds - covered(spans)
     yield (
         "our own time in it, with no request out",

@@ -3,7 +3,9 @@
 import logging
 import random
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from threading import Thread
 from time import sleep
 from typing import Any, Self
 
@@ -34,7 +36,8 @@ log = logging.getLogger(__name__)
 class AtlasClient:
     def __init__(self, settings: AtlasSettings) -> None:
         self.url = settings.url
-        self.settings = settings
+        self.parallel_requests = settings.parallel_requests
+        self._settings = settings
         self._network = Network(settings)
         self._servers = Servers(settings, self._network)
         self._login = Kerberos(settings) if settings.kerberos else header_login(settings)
@@ -47,12 +50,6 @@ class AtlasClient:
     def __exit__(self, *details: object) -> None:
         self._network.session.close()
 
-    def twin(self) -> "AtlasClient":
-        """For another thread."""
-        twin = AtlasClient(self.settings)
-        twin._has_answered = self._has_answered
-        return twin
-
     @property
     def server(self) -> str:
         """The address in use, of those in `url`."""
@@ -60,7 +57,7 @@ class AtlasClient:
 
     def route(self) -> str:
         """How the last call logged in and reached the server, in sentences."""
-        certificate, proxy = self.settings.client_cert, self._network.proxy_name(self.server)
+        certificate, proxy = self._settings.client_cert, self._network.proxy_name(self.server)
         parts = (
             f"Login: {self._login.name}.",
             f"Client certificate: {certificate}." if certificate else "",
@@ -98,6 +95,30 @@ class AtlasClient:
         )
         return retrying(self._attempt, method, path, body, params)
 
+    def post_together(self, path: str, bodies: Sequence[object]) -> list[Json | None]:
+        """All at once, and each only once. None stands for any failure, which `call` can then retry or explain."""
+        server, timeout = self._servers.choose(), self._settings.timeout
+        replies: list[Json | None] = [None] * len(bodies)
+
+        def post(index: int, login: str) -> None:
+            with suppress(requests.RequestException, ValueError):
+                response = self._network.send(
+                    server, "POST", path, timeout=timeout, body=bodies[index], authorization=login
+                )
+                log.debug("POST %s: %s", path, response.status_code)
+                if response.status_code == 200 and isinstance(reply := response.json(), dict):
+                    replies[index] = reply
+
+        logins = [self._login.header(server) for _ in bodies]
+        # Daemons, so that a server that hangs cannot keep the program from ending.
+        threads = [Thread(target=post, args=task, daemon=True) for task in enumerate(logins)]
+        with suppress(RuntimeError):  # as while Python shuts down
+            for thread in threads:
+                thread.start()
+        for thread in filter(Thread.is_alive, threads):
+            thread.join()
+        return replies
+
     def not_atlas(self, sign: str) -> BridgeError:
         return BridgeError(
             f"{self.server} does not answer like Apache Atlas: {sign}. Give the address of its UI, such as "
@@ -117,11 +138,11 @@ class AtlasClient:
         except Unavailable as error:
             self._servers.give_up()
             if self.server != self.url:
-                error.args = (f"{error} The servers listed are {', '.join(self.settings.servers)}.",)
+                error.args = (f"{error} The servers listed are {', '.join(self._settings.servers)}.",)
             raise
 
     def _call_once(self, method: str, path: str, body: object, params: Mapping[str, str] | None) -> Any:
-        for _ in self.settings.servers:
+        for _ in self._settings.servers:
             response = self._send(method, path, body, params)
             if not response.is_redirect or not self._servers.follow(response.headers["Location"]):
                 break
@@ -137,7 +158,7 @@ class AtlasClient:
         return reply
 
     def _send(self, method: str, path: str, body: object, params: Mapping[str, str] | None) -> requests.Response:
-        server, timeout = self._servers.choose(), self.settings.timeout
+        server, timeout = self._servers.choose(), self._settings.timeout
         self._authorization = authorization = self._login.header(server)
         try:
             response = self._network.send(
@@ -199,7 +220,7 @@ class AtlasClient:
 
     def _quotable(self, said: object) -> str:
         """What a server said, on one short line. A gateway may repeat the request's headers."""
-        text, settings = str(said), self.settings
+        text, settings = str(said), self._settings
         for secret in (
             self._authorization.partition(" ")[2],
             settings.password,

@@ -1,8 +1,7 @@
 """Writing changes in batches, and narrowing a batch that Atlas refuses down to the entity at fault."""
 
 import time
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, nullcontext
+from contextlib import nullcontext
 from typing import NamedTuple
 
 from atlas_bridge.atlas.changes import Change
@@ -18,6 +17,7 @@ from atlas_bridge.atlas.survey import Survey
 from atlas_bridge.model.errors import BridgeError
 from atlas_bridge.model.reports import Progress
 
+_BULK = "/v2/entity/bulk"
 _MOST_UNEXPLAINED = 10  # refusals in a row, after which the fault is the server's and not the entities'
 
 
@@ -25,30 +25,7 @@ class _Request(NamedTuple):
     batch: list[Change]
     guids: dict[Key, str]
     body: Json
-
-
-class _Helpers:
-    """Threads for the requests beside the first, each with a client of its own. They end with `stack`."""
-
-    def __init__(self, client: AtlasClient, stack: ExitStack) -> None:
-        self._clients, self._stack = [client], stack
-        self._threads = ThreadPoolExecutor(client.settings.parallel_requests, "atlas-bridge sender")
-        stack.callback(self._threads.shutdown, wait=False)
-
-    def post(self, requests: list[_Request]) -> list[Json | BridgeError]:
-        while len(self._clients) < len(requests):
-            self._clients.append(self._stack.enter_context(self._clients[0].twin()))
-        first, *others = zip(self._clients, requests, strict=False)
-        replies = [self._threads.submit(_post, *other) for other in others]
-        return [_post(*first), *(reply.result() for reply in replies)]
-
-
-def _post(client: AtlasClient, request: _Request) -> Json | BridgeError:
-    try:
-        reply = client.call("POST", "/v2/entity/bulk", request.body, patient=len(request.batch) == 1)
-    except BridgeError as error:
-        return error
-    return reply if isinstance(reply, dict) else client.not_atlas("its reply to a write names no entity")
+    notes: dict[Key, Note]  # without their guids
 
 
 class Sender:
@@ -57,7 +34,7 @@ class Sender:
         self._survey = survey
         self._ledger = ledger
         self._pace = Pace(batch_size)
-        self._may_overlap = True  # until the server takes it badly
+        self._may_overlap = True
         self._unexplained = 0
         self._surprised = False
         self.done: dict[Key, str] = {}  # the action
@@ -70,50 +47,61 @@ class Sender:
         self.waiting.clear()
         self._surprised = False
         sent = 0
-        with ExitStack() as stack:
-            helpers = _Helpers(self._client, stack)
-            for lanes in stages(changes, self._client.settings.parallel_requests):
-                while any(lanes):
-                    progress("Publishing", sent, len(changes))
-                    batches = next_batches(lanes if self._may_overlap else [max(lanes, key=len)], self._pace.size)
-                    self._send(batches, helpers)
-                    sent += sum(map(len, batches))
-                    progress("Publishing", sent, len(changes))
+        for lanes in stages(changes, self._client.parallel_requests):
+            while any(lanes):
+                progress("Publishing", sent, len(changes))
+                batches = next_batches(lanes if self._may_overlap else [max(lanes, key=len)], self._pace.size)
+                for batch in self._send_together(batches) if len(batches) > 1 else batches:
+                    self._send(batch)
+                sent += sum(map(len, batches))
+                progress("Publishing", sent, len(changes))
         return self._surprised
 
-    def _send(self, batches: list[list[Change]], helpers: "_Helpers") -> None:
-        """All at once. One that fails is halved when the others are done."""
+    def _send_together(self, batches: list[list[Change]]) -> list[list[Change]]:
+        """Returns those that failed, for whatever reason. From then on, requests go one at a time."""
         requests = [self._request(batch) for batch in map(self._ready, batches) if batch]
-        if not requests:
-            return
-        changes = [change for request in requests for change in request.batch]
-        notes = {one.entity.key: one.note("", self._ledger.notes.get(one.entity.key)) for one in changes}
-        self._ledger.expect(notes)
-        with nullcontext() if all(change.found for change in changes) else turn_to_create(self._client.url):
+        self._ledger.expect({key: note for request in requests for key, note in request.notes.items()})
+        with turn_to_create(self._client.url):
             began = time.monotonic()
-            replies = helpers.post(requests)
+            replies = self._client.post_together(_BULK, [request.body for request in requests])
             seconds = time.monotonic() - began
         answers = list(zip(requests, replies, strict=True))
-        self._accept([(request, reply) for request, reply in answers if isinstance(reply, dict)], notes)
-        faults = [(request.batch, reply) for request, reply in answers if isinstance(reply, BridgeError)]
-        if not faults and len(requests) == len(batches):
-            work = sum(1 + len(change.references) for change in changes)
-            self._pace.took(len(requests[0].batch), work, seconds)
-        for batch, fault in faults:
-            self._may_overlap &= len(requests) == 1 or (isinstance(fault, Refused) and bool(fault.code))
-            if isinstance(fault, Refused) and len(batch) == 1:
-                self._reject(batch[0], fault)
-                continue
-            if not isinstance(fault, Refused | TimedOut) or len(batch) == 1:
-                raise fault
-            if isinstance(fault, TimedOut):
-                self._pace.timed_out(len(batch))
-            self._send([batch[: len(batch) // 2]], helpers)
-            self._send([batch[len(batch) // 2 :]], helpers)
+        self._accept([(request, reply) for request, reply in answers if reply])
+        failed = [request.batch for request, reply in answers if not reply]
+        self._may_overlap = not failed
+        if requests and not failed:
+            self._pace.took(len(requests[0].batch), sum(_work(request.batch) for request in requests), seconds)
+        return failed
+
+    def _send(self, changes: list[Change]) -> None:
+        batch = self._ready(changes)
+        if not batch:
+            return
+        request = self._request(batch)
+        self._ledger.expect(request.notes)
+        try:
+            with nullcontext() if all(change.found for change in batch) else turn_to_create(self._client.url):
+                began = time.monotonic()
+                reply = self._client.call("POST", _BULK, request.body, patient=len(batch) == 1)
+        except TimedOut:
+            if len(batch) == 1:
+                raise
+            self._pace.timed_out(len(batch))
+        except Refused as refusal:
+            if len(batch) == 1:
+                self._reject(batch[0], refusal)
+                return
+        else:
+            self._pace.took(len(batch), _work(batch), time.monotonic() - began)
+            self._accept([(request, reply)])
+            return
+        self._send(batch[: len(batch) // 2])
+        self._send(batch[len(batch) // 2 :])
 
     def _request(self, batch: list[Change]) -> _Request:
         guids = {change.entity.key: f"-{number}" for number, change in enumerate(batch, 1)}
-        return _Request(batch, guids, {"entities": [self._body(change, guids) for change in batch]})
+        notes = {one.entity.key: one.note("", self._ledger.notes.get(one.entity.key)) for one in batch}
+        return _Request(batch, guids, {"entities": [self._body(change, guids) for change in batch]}, notes)
 
     def _ready(self, changes: list[Change]) -> list[Change]:
         ready = []
@@ -157,10 +145,10 @@ class Sender:
             return {"typeName": type_name, "guid": guids[key]}
         return {"typeName": type_name, "uniqueAttributes": {"qualifiedName": key.name}}
 
-    def _accept(self, answers: list[tuple[_Request, Json]], expected: dict[Key, Note]) -> None:
+    def _accept(self, answers: list[tuple[_Request, Json]]) -> None:
         notes: dict[Key, Note] = {}
         lost = []
-        for (batch, guids, _), reply in answers:
+        for (batch, guids, _, expected), reply in answers:
             self._unexplained = 0
             for change in batch:
                 key = change.entity.key
@@ -185,3 +173,7 @@ class Sender:
                 f"Atlas at {self._client.url} fails every write with HTTP 500. Its application.log has the cause. "
                 "Publish again when that is mended: nothing is lost."
             )
+
+
+def _work(batch: list[Change]) -> int:
+    return sum(1 + len(change.references) for change in batch)

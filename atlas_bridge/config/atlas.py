@@ -56,7 +56,7 @@ class AtlasSection(Section):
     """Seconds to wait for a reply."""
     batch_size: int | None = Field(default=None, gt=0)
     """Entities in one request."""
-    parallel_requests: int = Field(default=4, ge=1, le=16)
+    parallel_requests: int = Field(default=4, ge=1, le=8)
     """The most writes in flight. Only those of new entities that have nothing in common overlap."""
     namespace: Name = "primary"
     """What follows `@` in the names of paths: the Hive hook's `atlas.metadata.namespace`."""

@@ -1,8 +1,11 @@
 """Writes that are in flight together."""
 
-import pytest
+import threading
 
-from atlas_bridge.atlas import lanes, sending
+import pytest
+import requests
+
+from atlas_bridge.atlas import client, lanes, sending
 from tests.atlas.shop import tags
 from tests.atlas.test_sending import holds, spoiled
 
@@ -13,15 +16,13 @@ COLUMNS = ("x", "y")
 @pytest.fixture
 def flights(monkeypatch):
     """The requests of each turn, as the names of the entities that each writes or refers to."""
-    turns, post = [], sending._Helpers.post
+    turns, together, alone = [], sending.Sender._send_together, sending.Sender._send
 
-    def noting(self, requests):
-        turns.append(
-            [{key.name for one in batch for key in (one.entity.key, *one.references)} for batch, *_ in requests]
-        )
-        return post(self, requests)
+    def note(*batches):
+        turns.append([{key.name for one in batch for key in (one.entity.key, *one.references)} for batch in batches])
 
-    monkeypatch.setattr(sending._Helpers, "post", noting)
+    monkeypatch.setattr(sending.Sender, "_send_together", lambda self, some: note(*some) or together(self, some))
+    monkeypatch.setattr(sending.Sender, "_send", lambda self, batch: note(batch) or alone(self, batch))
     monkeypatch.setattr(lanes, "LEAST", 10)
     return turns
 
@@ -78,9 +79,42 @@ def test_a_rejected_entity_costs_the_other_lanes_nothing(shop, atlas, flights):
     assert shop.publish().created == 3
 
 
-def test_a_server_that_fails_under_overlap_gets_one_request_at_a_time(shop, atlas, flights):
-    chain(shop, 8)
-    with spoiled(shop, lambda entities, forward: (500, "A lock") if len(flights[-1]) > 1 else forward(entities)):
-        result = shop.publish(batch_size=4)
-    assert (result.rejected, sum(len(turn) > 1 for turn in flights)) == (0, 1)
-    assert atlas.arrows("rdbms_column", shop.t("t0.x")) == arrows(shop, 8)
+def time_out():
+    raise requests.ReadTimeout
+
+
+@pytest.mark.parametrize("size", [1, 4])
+@pytest.mark.parametrize("fault", [lambda: (500, "A lock"), lambda: (429, ""), time_out], ids=["lock", "busy", "slow"])
+def test_a_server_that_fails_under_overlap_gets_one_request_at_a_time(shop, atlas, flights, pauses, fault, size):
+    chain(shop, 4)
+    sizes = []
+
+    def answer(entities, forward):
+        sizes.append(len(entities))
+        return fault() if len(flights[-1]) > 1 else forward(entities)
+
+    with spoiled(shop, answer):
+        result = shop.publish(batch_size=size)
+    assert (result.rejected, sum(len(turn) > 1 for turn in flights), pauses) == (0, 1, [])
+    assert max(sizes[-4:]) >= min(size, 3)
+    assert atlas.arrows("rdbms_column", shop.t("t0.x")) == arrows(shop, 4)
+
+
+def test_requests_in_flight_share_one_login(shop, flights, monkeypatch):
+    chain(shop, 6)
+    logins, log_in = [], client.header_login
+    monkeypatch.setattr(client, "header_login", lambda settings: logins.append(1) or log_in(settings))
+    shop.publish(batch_size=3)
+    assert (max(map(len, flights)), len(logins)) == (4, 1)
+
+
+def test_where_no_thread_can_start_all_is_sent_alone(shop, atlas, flights, monkeypatch):
+    class Unstartable(threading.Thread):
+        def start(self):
+            assert self.daemon
+            raise RuntimeError("can't create new thread at interpreter shutdown")
+
+    chain(shop, 4)
+    monkeypatch.setattr(client, "Thread", Unstartable)
+    assert shop.publish(batch_size=3).rejected == 0
+    assert atlas.arrows("rdbms_column", shop.t("t0.x")) == arrows(shop, 4)
