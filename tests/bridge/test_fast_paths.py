@@ -7,11 +7,12 @@ from contextlib import ExitStack, closing
 from itertools import count
 from unittest import mock
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from atlas_bridge import Bridge
-from atlas_bridge.sources.queries import engine
+from atlas_bridge.sources.queries import engine, replay, staging
 from atlas_bridge.sources.queries.cluster import engine as cluster
 from atlas_bridge.sources.queries.cluster import slices
 from atlas_bridge.sql import limits as statement_limits
@@ -138,6 +139,24 @@ def test_a_write_that_opens_a_transaction_is_not_recalled():
     found = mined(IN_PROCESS, dialect="oracle")
     assert found == mined(IN_PROCESS, *PLAIN, dialect="oracle")
     assert list(runs(found["graph"]).values()) == [1]
+
+
+@pytest.mark.parametrize("engine_name", ["local", "spark"])
+@pytest.mark.parametrize(("stale", "rewritten"), [("information_schema.tables", False), ("stale", True)])
+def test_a_record_that_comes_again_batches_later_is_not_replayed(engine_name, stale, rewritten):
+    bridge, options = Bridge(store="store"), {"dialect": "snowflake", "connection": "wh"}
+    if rewritten:
+        write("logs/1", line("select 1", QUERY_ID="old"))
+        bridge.mine("logs", **options)
+    first, second = (line(f"create or replace temp table w as select x from {t}", QUERY_ID=t) for t in (stale, "fresh"))
+    between = (line(f"select c{n} from u", "other", QUERY_ID=str(n)) for n in range(30))
+    write("logs/1", first, second, *between, first, line("insert into t (x) select x from w", QUERY_ID="last"))
+    with ExitStack() as stack:
+        for patch in (IN_PROCESS, *SLICED, (replay, "BATCH_RECORDS", 1), (staging, "_CHUNK_ROWS", 2)):
+            stack.enter_context(mock.patch.object(*patch))
+        report = bridge.mine("logs", engine=engine_name, **options)
+    assert runs(bridge.export()) == {("fresh", "t"): 1}
+    assert report.to_dict()["sources"][0]["repeated"] == 1
 
 
 def chain(length):

@@ -13,7 +13,7 @@ from tests.fixtures.s3 import Bucket
 from tests.logs import at, column_edges, line, runs, write
 
 JOB = """
-import json, os, sys
+import json, signal, sys
 from pyspark import SparkContext
 from atlas_bridge import Bridge, BridgeError
 from atlas_bridge.cli import main
@@ -42,8 +42,10 @@ seen["kept"] = context._jsc.getPersistentRDDs().size()
 seen["executors"] = context._jsc.sc().getExecutorMemoryStatus().size() - 1
 json.dump(seen, open("seen.json", "w"))
 context.stop()
+signal.signal(signal.SIGINT, signal.default_int_handler)
 main(["mine", given["runs"][0][1]["location"], "--connection", "wh", "--engine", "spark", "--store", "command",
-      "--dialect", "snowflake", "--tables", "tables.json"])
+      "--dialect", "snowflake", "--tables", "tables.json"], standalone_mode=False)
+assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 """
 
 

@@ -8,6 +8,7 @@ from typing import Protocol
 from atlas_bridge.model.records import Record
 from atlas_bridge.sources.base import BATCH_SECONDS, Work
 from atlas_bridge.sources.queries.feeds import Feed, Intake
+from atlas_bridge.sources.queries.keyset import KeySet
 from atlas_bridge.sources.queries.lookahead import Lookahead
 from atlas_bridge.sources.queries.replay import Replay, Terms
 from atlas_bridge.sources.queries.selection import Selection
@@ -50,12 +51,14 @@ class StagedHere:
     def batches(self, terms: Terms, work: Work) -> Iterator[list[Record]]:
         replay = Replay(terms, work.report, work.problems)
         done, due = 0, time.monotonic() + BATCH_SECONDS
-        with replay.replayer, closing(self._stretches(replay, work)) as stretches:
+        with replay.replayer, closing(self._stretches(replay, work)) as stretches, closing(KeySet()) as remembered:
             for stretch in stretches:
                 work.progress(MINING, done, self.count)
-                replay.take(stretch, work.checkpoint.seen([row[KEY] for row in stretch.rows]))
+                keys = [row[KEY] for row in stretch.rows]
+                replay.take(stretch, work.checkpoint.seen(keys), remembered.among(keys))
                 done += len(stretch.rows)
                 if replay.is_full or time.monotonic() > due:
+                    remembered.add(replay.to_remember())
                     yield replay.close_batch()
                     due = time.monotonic() + BATCH_SECONDS
             yield replay.close_batch(last=True)

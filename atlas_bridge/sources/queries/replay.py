@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ from atlas_bridge.sources.queries.entries import Entry, stored_name
 from atlas_bridge.sources.queries.hints import Hints
 from atlas_bridge.sources.queries.merging import Merger
 from atlas_bridge.sources.queries.selection import Selection
-from atlas_bridge.sources.queries.staging import FAILED, STARTED, UNKNOWN, Row, Stretch, entry_of
+from atlas_bridge.sources.queries.staging import FAILED, KEY, STARTED, UNKNOWN, Row, Stretch, entry_of
 from atlas_bridge.sources.queries.translation import Told, Translator
 from atlas_bridge.sources.schemas.declared import Declared
 from atlas_bridge.sql.catalog import Catalog, Learned
@@ -41,7 +41,7 @@ class Terms(NamedTuple):
     views: Sequence[Declared]
     patterns: Sequence[re.Pattern[str]]
     selection: Selection
-    rewritten: Container[str]  # objects whose old records must be replayed beside the new
+    rewritten: Collection[str]  # objects whose old records must be replayed beside the new
     refresh: bool
     keep_literals: bool
     keep_noise: bool
@@ -91,27 +91,32 @@ class Replay:
         self._logs: dict[
             int, tuple[Step, list[Any]]
         ] = {}  # of recalled reads, which are kept here so that their ids hold
-        self.taken: set[int] = set()  # keys that the checkpoint does not have yet
+        self._taken: set[int] = set()  # keys that were replayed for this batch
+        self._left_out: list[int] = []  # those of them that the checkpoint will not have
 
     @property
     def is_full(self) -> bool:
-        return len(self._batch) + len(self.taken) >= BATCH_RECORDS
+        return len(self._batch) + len(self._taken) >= BATCH_RECORDS
 
     def baton(self) -> Baton:
         return Baton(self.replayer.registry, self._catalog.learned, self._translator.told, self.hints)
 
-    def take(self, stretch: Stretch, seen: Container[int]) -> None:
-        """`seen` has the keys that the checkpoint does."""
+    def to_remember(self) -> Collection[int]:
+        """Keys of this batch of which the checkpoint cannot tell a later one that they were replayed in this run."""
+        return self._taken if self._terms.rewritten else self._left_out
+
+    def take(self, stretch: Stretch, seen: Container[int], remembered: Container[int]) -> None:
+        """`seen` has the keys that the checkpoint does, and `remembered` those of earlier batches' `to_remember`."""
         rows, keyed = stretch
-        taken, rewritten, logs, types = self.taken, self._terms.rewritten, self._logs, []
+        taken, rewritten, logs, types = self._taken, self._terms.rewritten, self._logs, []
         replayer, context, stored = self.replayer, self.context, self._stored_name
         for row in rows:
             _, _, key, name, _, sql, database, schema, session, _, started, duration, user, outcome = row
             if name in rewritten:
                 # A new record may follow its session's start within one tick of the clock, as after a rotation.
                 replayer.rewind(session, started and started + (key not in seen))
-            if key in seen or key in taken:
-                self._take_again(row, key in seen)
+            if key in seen or key in taken or key in remembered:
+                self._take_again(row, key in seen, key in taken or key in remembered)
                 continue
             taken.add(key)
             statements = (keyed and keyed.get(sql)) or replayer.keyed(sql)
@@ -132,7 +137,7 @@ class Replay:
         if last:
             self._report.waiting = self.replayer.waiting()
         batch, self._batch, connection = self._batch, Merger(), self._terms.connection
-        self.taken.clear()
+        self._taken, self._left_out = set(), []
         self._logs.clear()
         return [
             Connected(connection, self._terms.dialect),
@@ -148,6 +153,7 @@ class Replay:
         query, log = translator.query(step), None
         if isinstance(query, str):
             report.left_out[query] += 1
+            self._left_out.append(row[KEY])
         else:
             log = self._batch.log(query)
             report.failed += row[-1] == FAILED
@@ -161,12 +167,13 @@ class Replay:
             self._logs[id(step)] = step, log
         return step, log
 
-    def _take_again(self, row: Row, seen: bool) -> None:
+    def _take_again(self, row: Row, seen: bool, replayed: bool) -> None:
         _, _, key, name, _, sql, *_, outcome = row
         self._report.repeated += 1
         if seen and outcome == FAILED:
             self._batch.add([Failed(key)])
-        if seen and name in self._terms.rewritten:
+        if not replayed and name in self._terms.rewritten:
+            self._taken.add(key)
             records = self._replay(row, self.replayer.keyed(sql))[1]  # for its session's sake; its runs have one key
             if self._terms.refresh:  # what it gives now takes the place of what it gave
                 written = ((one.key, one.statement.outputs[0]) for one in records if isinstance(one, Ran))

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from atlas_bridge.model.graph import Outcome
 from atlas_bridge.model.records import record_key
 from atlas_bridge.sources.queries.entries import Entry
+from atlas_bridge.sources.queries.keyset import KeySet
 from atlas_bridge.sources.unwrap.values import encodable
 from atlas_bridge.sql.text.digits import Keyed
 
@@ -52,7 +53,7 @@ class Staging:
         )
         self._objects: dict[str, int] = {}
         self._has_repeats = False
-        self.failures = Failures()
+        self.failures = KeySet()  # of statements that some record says have failed
         self.count = 0
 
     def close(self) -> None:
@@ -156,29 +157,6 @@ class Staging:
             held += marshal.loads(data)
             size += len(data)
         yield sorted(held)
-
-
-class Failures:
-    """The keys of statements of which some record says that they failed."""
-
-    def __init__(self) -> None:
-        self._db = sqlite3.connect("")
-        self._db.executescript("PRAGMA journal_mode = OFF; CREATE TABLE failed (content INTEGER PRIMARY KEY)")
-
-    def __iter__(self) -> Iterator[int]:
-        return (key for (key,) in self._db.execute("SELECT * FROM failed"))
-
-    def close(self) -> None:
-        self._db.close()
-
-    def add(self, keys: Iterable[int]) -> None:
-        self._db.executemany("INSERT OR IGNORE INTO failed VALUES (?)", zip(keys))
-
-    def among(self, keys: Iterable[int]) -> set[int]:
-        if not self._db.total_changes:
-            return set()
-        query = "SELECT content FROM json_each(?) CROSS JOIN failed ON content = value"
-        return {key for (key,) in self._db.execute(query, (json.dumps(list(keys)),))}
 
 
 def as_failed(rows: list[Row], keys: set[int]) -> list[Row]:

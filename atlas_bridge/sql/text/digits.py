@@ -40,8 +40,9 @@ class Keyer:
         self._bytes = 0
 
     def keyed(self, sql: str) -> Keyed:
-        body = sql if sql[:1].isalpha() or not (before := self._padding(sql)) else sql[before.end() :]
-        if len(body) >= WORTH_SHRINKING:
+        start = 0 if sql[:1].isalpha() or not (before := self._padding(sql)) else before.end()
+        body = sql[start:]
+        if len(body) >= WORTH_SHRINKING or (start and (";" in sql[:start] or "\\" in sql[:start])):
             return plainly(sql, self._dialect)
         data = body.encode("utf-8", "surrogatepass")
         image = data.translate(_ALIKE)
@@ -62,7 +63,9 @@ class Keyer:
 
     def _learn(self, body: str, image: bytes, digits: int, key: str) -> None:
         statement = body.rstrip().removesuffix(";").rstrip()
-        if ";" in statement or key[0] == "\1" or split(body, self._dialect) != [statement]:
+        if ";" in statement or key[0] == "\1":
+            return
+        if any(split(text, self._dialect) != [statement] for text in (body, f"\n{body}")):  # GO needs a line break
             return
         self._bytes += len(image) + len(key) + _ENTRY_BYTES
         if self._bytes > _MAX_BYTES:
@@ -76,7 +79,8 @@ class Keyer:
     def _mask(self, statement: str) -> int:
         mask = bytearray()
         for text, matters in pieces(statement, self._dialect):
-            first = 0xFF if matters else _NOT_ZERO if text[:1] not in "'\"/#-" else 0
+            has_numbers = text[0].isdigit() or "," in text  # a list may start with a string
+            first = 0xFF if matters else _NOT_ZERO if has_numbers else 0
             for run in _RUNS.findall(text):
                 mask.append(first)
                 mask += (b"\xff" if matters else b"\0") * (len(run) - 1)

@@ -1,6 +1,7 @@
 import re
 from unittest import mock
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -25,6 +26,21 @@ def test_whatever_digits_change_the_key_is_the_plain_one(start, text, dialect, r
     for _ in range(25):
         changed = re.sub("[0-9]", lambda digit: rng.choice("012") if rng.random() < 0.2 else digit[0], start + text)
         sql = rng.choice(before) + changed
+        assert keyer.keyed(sql) == plainly(sql, dialect)
+
+
+@pytest.mark.parametrize(
+    ("dialect", "known", "other"),
+    [
+        ("postgres", "select a from t where x in ('a', 15)", "select a from t where x in ('a', 05)"),
+        ("postgres", "select a from t limit 5", "select a from t limit 0"),
+        ("postgres", "select a from t ;", "/* ; */ select a from t ;"),
+        ("tsql", "GO", "\nGO"),
+    ],
+)
+def test_what_only_looks_alike_is_keyed_anew(dialect, known, other):
+    keyer = Keyer(dialect)
+    for sql in [known] * 3 + [other] * 3 + [known]:
         assert keyer.keyed(sql) == plainly(sql, dialect)
 
 

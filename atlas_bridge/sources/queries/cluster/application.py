@@ -1,5 +1,6 @@
 """The Spark application, and its faults in the user's terms."""
 
+import signal
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +16,7 @@ _SHIP = "Install the same on the executors, or send it with --archives: see docs
 def application() -> Iterator["Jobs"]:
     """Its executors have this code. One that was running before goes on running."""
     pyspark = require("pyspark", "spark")
+    on_interrupt = signal.getsignal(signal.SIGINT)
     was_running = pyspark.SparkContext._active_spark_context is not None
     try:
         context = pyspark.SparkContext._active_spark_context or _start(pyspark)
@@ -26,14 +28,24 @@ def application() -> Iterator["Jobs"]:
         raise BridgeError(message) from None
     jobs = Jobs(context)
     try:
+        # PySpark's own handler cancels the user's other jobs too, and fails in the middle of a call or after a stop.
+        is_sparks = getattr(on_interrupt, "__module__", "").startswith("pyspark")
+        _handle_interrupts(signal.default_int_handler if is_sparks else on_interrupt)
         with explained():
             _check_executors(context)
         yield jobs
     finally:
+        jobs.cancel()
         with suppress(BridgeError):  # Spark is gone, with all that it held
             jobs.release_all()
         if not was_running:
             context.stop()
+        _handle_interrupts(on_interrupt)
+
+
+def _handle_interrupts(handler: Any) -> None:
+    with suppress(ValueError, TypeError):  # not on the main thread, or the handler is not Python's
+        signal.signal(signal.SIGINT, handler)
 
 
 def _start(pyspark: Any) -> Any:
@@ -49,6 +61,12 @@ class Jobs:
         self.context = context
         self._tag = f"atlas-bridge-{uuid.uuid4().hex}"
         self._held: dict[int, Any] = {}
+
+    @property
+    def cores(self) -> int:
+        """At this moment, as a cluster may grow."""
+        with explained():
+            return int(self.context.defaultParallelism)
 
     def run(
         self, title: str, rdd: Any, task: Callable[[Any], Iterable[Any]], partition: int | None = None

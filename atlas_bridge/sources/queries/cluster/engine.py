@@ -14,9 +14,10 @@ from atlas_bridge.sources.queries.cluster.relay import Relay
 from atlas_bridge.sources.queries.engine import Staged, StagedHere
 from atlas_bridge.sources.queries.entries import Reading
 from atlas_bridge.sources.queries.feeds import Feed, FileFeed, Intake
+from atlas_bridge.sources.queries.keyset import KeySet
 from atlas_bridge.sources.queries.reader import LogReader
 from atlas_bridge.sources.queries.selection import Selection
-from atlas_bridge.sources.queries.staging import Failures, Staging
+from atlas_bridge.sources.queries.staging import Staging
 from atlas_bridge.sources.queries.tallies import Due, Tally
 
 _TASK_BYTES = 128 << 20
@@ -45,11 +46,11 @@ class SparkEngine:
             )
             intake.progress("Reading files on Spark", 0, None)
             try:
-                pieces, summaries = _read(jobs, orders, _shares(due, jobs.context.defaultParallelism))
+                pieces, summaries = _read(jobs, orders, _shares(due, jobs.cores))
             except NotAlone:
                 pieces, summaries = _read(jobs, orders, [due])
             feed.conclude(_as_one(summaries, intake.reading), intake)
-            failures = stack.enter_context(closing(Failures()))
+            failures = stack.enter_context(closing(KeySet()))
             for summary in summaries:
                 failures.add(summary.failed)
             staged = Relay(jobs, _sliced(jobs, pieces, summaries), failures, sum(one.entries for one in summaries))
@@ -109,7 +110,7 @@ def _as_one(summaries: list[Summary], reading: Reading) -> dict[str, Tally]:
 
 
 def _sliced(jobs: Jobs, pieces: Any, summaries: list[Summary]) -> Any:
-    bounds = slices.bounds([mark for summary in summaries for mark in summary.marks], jobs.context.defaultParallelism)
+    bounds = slices.bounds([mark for summary in summaries for mark in summary.marks], jobs.cores)
     with explained():
         cut = pieces.mapPartitionsWithIndex(partial(_cut, bounds, [summary.seal for summary in summaries]))
         return cut.partitionBy(len(bounds) + 1, int)

@@ -37,7 +37,7 @@ class Keys(NamedTuple):
     """What the driver knows of a slice's keys."""
 
     seen: set[int]  # by the store
-    taken: set[int]  # by the slice before, which is not stored yet
+    replayed: set[int]  # in this run, as far as the store cannot tell
     failed: set[int]
 
 
@@ -48,6 +48,7 @@ class Leg(NamedTuple):
     report: SourceReport
     problems: Problems
     hints: Hints
+    to_remember: "array[int]"
 
 
 def scout(start: Start, pieces: Iterable[tuple[int, slices.Piece]]) -> Iterator[Scouted]:
@@ -75,13 +76,13 @@ def run(
     report, problems = SourceReport(""), Problems()
     try:
         replay = start.replay(report, problems)
-        replay.taken |= keys.taken
         with replay.replayer as replayer:
             for _, data in scouted:
                 rows, keyed, found = pickle.loads(data)
                 replayer.analyses.receive(found)
-                replay.take(Stretch(as_failed(rows, keys.failed), keyed), keys.seen)
-            leg = Leg(replay.close_batch(last=last), report, problems, replay.hints)
+                replay.take(Stretch(as_failed(rows, keys.failed), keyed), keys.seen, keys.replayed)
+            to_remember = array("q", replay.to_remember())
+            leg = Leg(replay.close_batch(last=last), report, problems, replay.hints, to_remember)
         yield pickle.dumps(leg), pickle.dumps(replay.baton())
     except BridgeError as error:
         yield error

@@ -14,8 +14,8 @@ from atlas_bridge.sources.base import Work
 from atlas_bridge.sources.queries.cluster import legs
 from atlas_bridge.sources.queries.cluster.application import Jobs
 from atlas_bridge.sources.queries.engine import MINING
+from atlas_bridge.sources.queries.keyset import KeySet
 from atlas_bridge.sources.queries.replay import Replay, Terms
-from atlas_bridge.sources.queries.staging import Failures
 
 _MOST_AHEAD = 64  # the further ahead a scout is, the less it knows of the DDL
 
@@ -29,38 +29,43 @@ class _Ahead(NamedTuple):
 class Relay:
     """A `Staged`. `slices` is an RDD with a partition of pieces for each."""
 
-    def __init__(self, jobs: Jobs, slices: Any, failures: Failures, count: int) -> None:
+    def __init__(self, jobs: Jobs, slices: Any, failures: KeySet, count: int) -> None:
         self._jobs, self._slices, self._failures, self.count = jobs, slices, failures, count
         self._ahead: deque[_Ahead] = deque()
         self._batons: deque[Any] = deque()  # those that a task may still need, the newest last
         self._done = 0
 
     def batches(self, terms: Terms, work: Work) -> Iterator[list[Record]]:
-        context, total = self._jobs.context, self._slices.getNumPartitions()
-        # Scouts leave a core to the replay, which all else waits for.
-        width = min(max(context.defaultParallelism - 1, 1), _MOST_AHEAD)
+        total = self._slices.getNumPartitions()
         told = self._jobs.broadcast(pickle.dumps(terms._replace(sessions={})))
         self._batons.append(self._jobs.broadcast(pickle.dumps(Replay(terms, work.report, work.problems).baton())))
-        leg, before = None, set[int]()
-        scouts, runner = ThreadPoolExecutor(width, "atlas-bridge scout"), ThreadPoolExecutor(1, "atlas-bridge replay")
+        leg, unstored, remembered = None, set[int](), KeySet()
+        scouts = ThreadPoolExecutor(_MOST_AHEAD, "atlas-bridge scout")
+        runner = ThreadPoolExecutor(1, "atlas-bridge replay")
         try:
             for number in range(total):
                 start = legs.Start(told, self._batons[-1])
-                for later in range(number + len(self._ahead), min(number + width + 2, total)):
+                # A slice for each core. The first is soon scouted, and leaves its core to the replay.
+                width = min(max(self._jobs.cores, 2), _MOST_AHEAD)
+                for later in range(number + len(self._ahead), min(number + width, total)):
                     self._scout(later, start, scouts)
                 keys = [key for some in self._awaited(self._ahead[0].keys, work) for key in some]
                 seen = work.checkpoint.seen(keys)
-                known = legs.Keys(seen, before.intersection(keys), self._failures.among(keys))
+                known = legs.Keys(
+                    seen, unstored.intersection(keys) | remembered.among(keys), self._failures.among(keys)
+                )
                 task = partial(legs.run, start, known, number == total - 1)
                 running = runner.submit(self._jobs.run, f"replay {number + 1}", self._ahead[0].scouted, task, number)
                 if leg:
                     yield leg.records
-                leg, before = self._received(running, work), set(keys) - seen
+                leg, unstored = self._received(running, work), set(keys) - seen
+                remembered.add(leg.to_remember)
                 self._done += len(keys)
         except BaseException:
             self._jobs.cancel()
             raise
         finally:
+            remembered.close()
             for threads in (scouts, runner):
                 threads.shutdown(cancel_futures=True)
         assert leg
