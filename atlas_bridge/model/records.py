@@ -81,6 +81,13 @@ class Logged(NamedTuple):
     values: list[Any]  # six for each record: its key, its object, and the fields of its `Run`
 
 
+class Passed(NamedTuple):
+    """A log record was replayed and left out. The key is not its own, as other filters may yet take it in."""
+
+    key: int
+    object: str
+
+
 class Withdrawn(NamedTuple):
     """What this log record wrote to this dataset is taken back: by one statement, or by any."""
 
@@ -154,6 +161,7 @@ Record = (
     | RanOften
     | Attempted
     | Logged
+    | Passed
     | Withdrawn
     | Failed
     | Declaration

@@ -15,6 +15,7 @@ from atlas_bridge.model.records import (
     Failed,
     Finished,
     Logged,
+    Passed,
     Ran,
     RanOften,
     Record,
@@ -97,6 +98,7 @@ class _Batch:
         self._runs: list[tuple[int, int]] = []
         self._last_runs: dict[int, tuple[tuple[int, int], Ran]] = {}  # each after its time and position
         self._history = History(db)
+        self._passed: dict[str, list[int]] = {}  # by object
         self._failed: list[int] = []
         self._graph_changed = False
 
@@ -109,6 +111,8 @@ class _Batch:
                 self._run_often(record)
             case Logged():
                 self._history.add(record)
+            case Passed():
+                self._passed.setdefault(record.object, []).append(record.key)
             case Attempted():
                 self._attempt(record)
             case Described():
@@ -143,6 +147,8 @@ class _Batch:
     def finish(self) -> None:
         self._flush_runs()
         self._history.write(self._object)
+        for name, keys in self._passed.items():
+            self._db.executemany("INSERT OR IGNORE INTO seen VALUES (?, ?)", zip(keys, repeat(self._object(name)[0])))
         if self._failed:
             self._fail(self._failed)
         if self._graph_changed or self._failed:

@@ -159,6 +159,20 @@ def test_a_record_that_comes_again_batches_later_is_not_replayed(engine_name, st
     assert report.to_dict()["sources"][0]["repeated"] == 1
 
 
+@pytest.mark.parametrize("engine_name", ["local", "spark"])
+@pytest.mark.parametrize("stale", ["information_schema.tables", "other.s.stale"])
+def test_what_was_left_out_is_not_replayed_when_its_file_grows(engine_name, stale):
+    lines = [line(f"create or replace temp table w as select x from {table}") for table in (stale, "fresh")]
+    lines += [line("insert into other.s.copy (x) select x from other.s.stale")]
+    bridge, options = Bridge(store="store"), {"dialect": "snowflake", "connection": "wh", "engine": engine_name}
+    with mock.patch.object(*IN_PROCESS), mock.patch.object(*SLICED[0]):
+        for more in ([], [line("insert into t (x) select x from w")]):
+            bridge.mine(write("logs/1", *lines, *more), databases=["dw"], **options)
+        assert runs(bridge.export()) == {("fresh", "t"): 1}
+        bridge.mine("logs/1", **options)
+    assert runs(bridge.export()) == {("fresh", "t"): 1, ("other.s.stale", "other.s.copy"): 1}
+
+
 def chain(length):
     write("tables.json", json.dumps({"dw.s.t0": ["x", "y"]}))
     return [line(f"create table t{n + 1} as select * from t{n}", str(n)) for n in range(length)]

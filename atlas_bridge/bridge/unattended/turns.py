@@ -38,7 +38,7 @@ class Turns:
         """States that are read in no fixed order share one name, so that no two sources wait for each other."""
         kind, _, name = scope.partition(":")
         self._replays |= kind == "reader"
-        if kind in ("sessions", "catalog"):
+        if kind in ("sessions", "catalog", "passed"):
             if self._replays:  # the others only look up columns
                 self._hold(f"the connection {name}")
         elif kind in ("openlineage", "transfers"):

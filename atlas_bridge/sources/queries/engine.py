@@ -55,7 +55,7 @@ class StagedHere:
             for stretch in stretches:
                 work.progress(MINING, done, self.count)
                 keys = [row[KEY] for row in stretch.rows]
-                replay.take(stretch, work.checkpoint.seen(keys), remembered.among(keys))
+                replay.take(stretch, terms.seen(work.checkpoint, keys), remembered.among(keys))
                 done += len(stretch.rows)
                 if replay.is_full or time.monotonic() > due:
                     remembered.add(replay.to_remember())

@@ -87,6 +87,7 @@ def _terms(job: Job, dialect: str, declared: list[Declared], intake: Intake) -> 
         keep_literals=job.keep_literals,
         keep_noise=job.options.keep_noise,
         assume_column_names=job.assume_column_names,
+        has_passed=bool(intake.checkpoint.state(f"passed:{job.connection}")),
     )
 
 

@@ -11,16 +11,28 @@ from atlas_bridge.model.graph import Dataset
 from atlas_bridge.model.identifiers import spell_reported
 from atlas_bridge.model.names import DEFAULT_SCHEMAS, Connection, TableNamer
 from atlas_bridge.model.problems import Problem, Problems
-from atlas_bridge.model.records import Connected, Described, Failed, Ran, Record, Saved, Withdrawn, record_key
+from atlas_bridge.model.records import (
+    Checkpoint,
+    Connected,
+    Described,
+    Failed,
+    Passed,
+    Ran,
+    Record,
+    Saved,
+    Withdrawn,
+    record_key,
+)
 from atlas_bridge.model.reports import SourceReport
 from atlas_bridge.sources.queries.entries import Entry, stored_name
 from atlas_bridge.sources.queries.hints import Hints
 from atlas_bridge.sources.queries.merging import Merger
 from atlas_bridge.sources.queries.selection import Selection
-from atlas_bridge.sources.queries.staging import FAILED, KEY, STARTED, UNKNOWN, Row, Stretch, entry_of
+from atlas_bridge.sources.queries.staging import FAILED, KEY, OBJECT, STARTED, UNKNOWN, Row, Stretch, entry_of
 from atlas_bridge.sources.queries.translation import Told, Translator
 from atlas_bridge.sources.schemas.declared import Declared
 from atlas_bridge.sql.catalog import Catalog, Learned
+from atlas_bridge.sql.effects import StatementType
 from atlas_bridge.sql.facts import Step
 from atlas_bridge.sql.session import Replayer
 from atlas_bridge.sql.session.registry import Registry
@@ -46,6 +58,20 @@ class Terms(NamedTuple):
     keep_literals: bool
     keep_noise: bool
     assume_column_names: bool
+    has_passed: bool  # an earlier run has left records out that may have changed a session or a table
+
+    @property
+    def salt(self) -> int:
+        """It turns a record's key into that of its `Passed`."""
+        return record_key(f"{self.selection.digest()} {self.keep_noise}")
+
+    def seen(self, checkpoint: Checkpoint, keys: list[int]) -> set[int]:
+        """Which of these records were taken in before, or replayed and left out under the same filters."""
+        found = checkpoint.seen(keys)
+        if self.has_passed:
+            salt = self.salt
+            found |= {key ^ salt for key in checkpoint.seen([key ^ salt for key in keys if key not in found])}
+        return found
 
 
 class Baton(NamedTuple):
@@ -87,6 +113,7 @@ class Replay:
         self.hints = baton.hints if baton else Hints(dialect)
         self.context = lru_cache(_CACHED)(self._spell_context)
         self._stored_name = lru_cache(_CACHED)(partial(stored_name, connection=terms.connection))
+        self._salt, self._has_passed = terms.salt, False
         self._batch = Merger()
         self._logs: dict[
             int, tuple[Step, list[Any]]
@@ -144,6 +171,7 @@ class Replay:
             *batch.merged(),
             Saved(f"sessions:{connection}", self.replayer.changes()),
             Saved(f"catalog:{connection}", self._catalog.changes()),
+            *([Saved(f"passed:{connection}", {"any": "yes"})] if self._has_passed else ()),
         ]
 
     def _take_slowly(self, row: Row, statements: Keyed, recalled: Step | None) -> tuple[Step, list[Any] | None]:
@@ -154,6 +182,9 @@ class Replay:
         if isinstance(query, str):
             report.left_out[query] += 1
             self._left_out.append(row[KEY])
+            if step.type is not StatementType.SELECT:  # a second time, it would undo what came after it
+                self._batch.add([Passed(row[KEY] ^ self._salt, self._stored_name(row[OBJECT]))])
+                self._has_passed = True
         else:
             log = self._batch.log(query)
             report.failed += row[-1] == FAILED

@@ -20,7 +20,7 @@ from atlas_bridge.sources.unwrap.values import encodable
 from atlas_bridge.sql.text.digits import Keyed
 
 Row = tuple[Any, ...]  # time, position, key, and an entry's fields. It is plain, outcome and all, to be stored quickly
-KEY, SQL, STARTED = 2, 5, 10  # their places in a row
+KEY, OBJECT, SQL, STARTED = 2, 3, 5, 10  # their places in a row
 FAILED, UNKNOWN = Outcome.FAILED.value, Outcome.UNKNOWN.value
 
 _RUN_ROWS = 10_000

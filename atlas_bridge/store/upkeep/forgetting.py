@@ -111,7 +111,7 @@ class Forgetting:
         for id_, scope in self._db.execute("SELECT source, scope FROM source_scope"):
             scopes[id_].add(scope)
         for id_, read in handover.feeds(self._db).items():
-            scopes[id_] |= {f"{kind}:{feed.connection}" for feed in read for kind in ("sessions", "catalog")}
+            scopes[id_] |= {f"{kind}:{feed.connection}" for feed in read for kind in ("sessions", "catalog", "passed")}
             if any(feed.connection is None for feed in read):
                 scopes[id_] |= self._column(_OPEN_RUNS)
         own = scopes.pop(source, set())

@@ -50,7 +50,7 @@ class Relay:
                 for later in range(number + len(self._ahead), min(number + width, total)):
                     self._scout(later, start, scouts)
                 keys = [key for some in self._awaited(self._ahead[0].keys, work) for key in some]
-                seen = work.checkpoint.seen(keys)
+                seen = terms.seen(work.checkpoint, keys)
                 known = legs.Keys(
                     seen, unstored.intersection(keys) | remembered.among(keys), self._failures.among(keys)
                 )
