@@ -98,8 +98,11 @@ def tpc(bench: Bench) -> Iterator[Row]:
     def adapter(python: str, script: str) -> float:
         return rate(bench.start(sys.executable, "bench.py", "adapter", "tpc", "--", python, script))
 
-    rounds = [(adapter(sys.executable, "run_bridge.py"), adapter(bench.peer, "peers/run_datahub.py")) for _ in range(3)]
-    ours, theirs = map(median, zip(*rounds, strict=True))
+    own, peers = [], []
+    for _ in range(7):  # a run is short, so a busy moment would decide it
+        own += (adapter(sys.executable, "run_bridge.py") for _ in range(3))
+        peers.append(adapter(bench.peer, "peers/run_datahub.py"))
+    ours, theirs = median(own), median(peers)
     yield "121 TPC statements, with columns", f"{ours:.0f}/s", f"DataHub, {theirs:.0f}", f"{ours / theirs:.1f}"
     floor = rate(bench.start(sys.executable, "bench.py", "floor", "tpc"), "parse")
     yield "the same", f"{ours:.0f}/s", f"parsing alone, {floor:,.0f}", f"{ours / floor:.2f}"

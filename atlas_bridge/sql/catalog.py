@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from copy import copy
 from enum import StrEnum
+from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
 from atlas_bridge.model.graph import Column, DatasetKind, digest
@@ -78,9 +79,10 @@ class _Declared(Generic[V]):
         return next((self._values[ending] for ending in _endings(name) if ending in self._values), None)
 
 
-def _endings(name: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def _endings(name: str) -> tuple[str, ...]:
     parts = split_spelled(name)
-    return [".".join(parts[start:]) for start in range(1, len(parts))]
+    return tuple([".".join(parts[start:]) for start in range(1, len(parts))])
 
 
 def _caseless(name: str) -> str:

@@ -20,7 +20,7 @@ from atlas_bridge.sql.session import Replayer
 from atlas_bridge.sql.session.folding import copy_of
 from atlas_bridge.sql.session.interpreter import Trace
 from atlas_bridge.sql.session.naming import visible
-from atlas_bridge.sql.spelling import respelled, spellings
+from atlas_bridge.sql.spelling import are_plain, is_plain, respelled, spellings
 
 Tables = Mapping[str, Iterable[str] | Mapping[str, str | None]]
 
@@ -78,9 +78,10 @@ def explain_with(catalog: Catalog, sql: str, dialect: str, database: str | None,
 def _catalog(tables: Tables, sql: str, dialect: str) -> Catalog:
     """Here the whole script is at hand, so any of its statements can settle a column's letter case."""
     catalog = Catalog()
-    has_odd_words = any(name not in spelled for name, spelled in spellings(sql, dialect).items())
+    written = {} if is_plain(sql, dialect) else spellings(sql, dialect)
+    has_odd_words = any(name not in spelled for name, spelled in written.items())
     for table, columns in spell_tables(tables, dialect):
-        is_settled = not has_odd_words and _are_plain(columns)
+        is_settled = not has_odd_words and are_plain(columns)
         catalog.declare(table, columns if is_settled else respelled(columns, sql, dialect), exact=False)
     return catalog
 
@@ -103,11 +104,6 @@ def spell_tables(tables: Tables, dialect: str) -> Iterator[tuple[str, tuple[Colu
 @lru_cache(maxsize=4096)  # callers tend to give the same tables with each statement
 def _spell_columns(names: tuple[str, ...], dialect: str) -> tuple[Column, ...]:
     return tuple(Column(spell_reported(name, dialect, column=True)) for name in names)
-
-
-def _are_plain(columns: tuple[Column, ...]) -> bool:
-    names = "".join([name for name, _ in columns])
-    return names == names.lower() and '"' not in names
 
 
 def _written(facts: Iterable[Fact]) -> list[tuple[Place, Relation]]:

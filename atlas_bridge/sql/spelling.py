@@ -43,10 +43,19 @@ def _spelled(word: str, dialect: str) -> str:
     return spell(word, False, dialect, column=True)
 
 
-def respelled(columns: tuple[Column, ...], sql: str, dialect: str) -> tuple[Column, ...]:
+@lru_cache(maxsize=1)
+def is_plain(sql: str, dialect: str) -> bool:
+    """Whether every name in the SQL surely stands for its lower case."""
+    return _spelled("Aa", dialect) == "aa" and not _QUOTE.search(sql, skip_comments(sql, dialect))
+
+
+def are_plain(columns: tuple[Column, ...]) -> bool:
     names = "".join([name for name, _ in columns])
-    is_plain = _spelled("Aa", dialect) == "aa" and names == names.lower() and '"' not in names
-    if is_plain and not _QUOTE.search(sql, skip_comments(sql, dialect)):
+    return names == names.lower() and '"' not in names
+
+
+def respelled(columns: tuple[Column, ...], sql: str, dialect: str) -> tuple[Column, ...]:
+    if are_plain(columns) and is_plain(sql, dialect):
         return columns
     written = spellings(sql, dialect)
     odd = {

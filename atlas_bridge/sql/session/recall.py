@@ -36,6 +36,10 @@ class Recall:
         self._bytes = 0
         scope.catalog.tables.on_change = self._forget
 
+    def close(self) -> None:
+        self._scope.catalog.tables.on_change = None
+        self._clear()
+
     def write(self, key: _Key) -> Written | None:
         if (written := self._writes.get(key)) and not written.dates:
             return written
@@ -69,7 +73,7 @@ class Recall:
             return
         self._bytes += len(key[0]) + statement.size
         if self._bytes > limits.MAX_CACHE_BYTES // 4:
-            self.reads, self._writes, self._users, self._bytes = {}, {}, defaultdict(set), 0
+            self._clear()
         if written:
             key = (dated.undated(key[0])[0], *key[1:]) if written.dates else key
             self._writes[key] = written
@@ -77,6 +81,9 @@ class Recall:
             self.reads[key] = step
         for name in names:
             self._users[name].add(key)
+
+    def _clear(self) -> None:
+        self.reads, self._writes, self._users, self._bytes = {}, {}, defaultdict(set), 0
 
     def _forget(self, table: str) -> None:
         for key in self._users.pop(table, ()):

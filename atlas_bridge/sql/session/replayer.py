@@ -74,6 +74,7 @@ class Replayer:
 
     def __exit__(self, *error: object) -> None:
         self._guard.__exit__(*error)
+        self._recall.close()
 
     def recall(
         self, statements: Keyed, session: str | None, database: str | None, schema: str | None, time: int | None

@@ -38,9 +38,9 @@ class Signs(NamedTuple):
 def read_signs(sql: str, redacted: str, dialect: str, *, fills_temp: bool) -> Signs:
     for_all = dialect in _LASTING_DEFINITIONS and bool(_GLOBAL.match(redacted))
     on_commit = OnCommit.DELETE if for_all else OnCommit.PRESERVE
-    if clause := _ON_COMMIT.match(redacted):
+    if "commit" in redacted.lower() and (clause := _ON_COMMIT.match(redacted)):
         on_commit = OnCommit(clause[1].lower())
-    query = _outer_query(sql, dialect) if _MAY_BE_EMPTY.search(redacted) and fills_temp else ""
+    query = _outer_query(sql, dialect) if fills_temp and _MAY_BE_EMPTY.search(redacted) else ""
     return Signs(
         truncates=bool(_TRUNCATE.match(redacted)),
         discards=bool(_DISCARD.match(redacted)),

@@ -60,6 +60,7 @@ class Token(NamedTuple):
 
 
 _KINDS = {kind.name: (kind, False) for kind in TokenKind} | {f"OPEN_{kind.name}": (kind, True) for kind in TokenKind}
+_KINDS |= {"PLAIN_WORD": _KINDS["WORD"], "PLAIN_SYMBOL": _KINDS["SYMBOL"]}
 
 
 @cache
@@ -67,7 +68,8 @@ def _pattern(dialect: str) -> re.Pattern[str]:
     rules = syntax(dialect)
     money = r"\$?" if dialect in TSQL else ""
     return re.compile(
-        rf"\s*+(?:(?P<STRING>{rules.string})|(?P<OPEN_STRING>(?:{rules.open_string})[\s\S]*)"
+        r"\s*+(?:(?P<PLAIN_WORD>[A-Za-z_][A-Za-z0-9_]*+(?=[ ,.()\n]))|(?P<PLAIN_SYMBOL>[,()])"  # they only save time
+        rf"|(?P<STRING>{rules.string})|(?P<OPEN_STRING>(?:{rules.open_string})[\s\S]*)"
         rf"|(?P<NUMBER>{money}{NUMBER})|(?P<WORD>{rules.word})"
         rf"|(?P<QUOTED>{rules.quoted})|(?P<OPEN_QUOTED>(?:{rules.open_quoted})[\s\S]*)"
         rf"|(?P<COMMENT>{rules.comment})|(?P<OPEN_COMMENT>/\*[\s\S]*)"
@@ -78,11 +80,12 @@ def _pattern(dialect: str) -> re.Pattern[str]:
 def scan(sql: str, dialect: str, start: int = 0) -> Iterator[Token]:
     """The tokens from a position on, one at a time."""
     new = tuple.__new__  # twice as quick as the constructor
+    word = TokenKind.WORD
     for match in _pattern(dialect).finditer(sql, start):
         if group := match.lastgroup:
             kind, unterminated = _KINDS[group]
             text, end = match[group], match.end()
-            key = text.upper() if group == "WORD" else text
+            key = text.upper() if kind is word else text
             yield new(Token, (kind, text, end - len(text), end, unterminated, dialect, key))
 
 
