@@ -15,9 +15,11 @@ TABLES = ["dw.s.t@wh", "dw.s.u@wh"]
 FIRST = [Statement(ProcessKind.QUERY, ("dw.s.a@wh",), (table,), (), "INSERT", text="first") for table in TABLES]
 STATEMENTS = FIRST + [replace(statement, text="second") for statement in FIRST]
 keys, tables, times = st.integers(1, 4), st.sampled_from(TABLES), st.none() | st.integers(1, 3)
-runs = st.builds(Ran, st.sampled_from(STATEMENTS), keys, st.builds(Run, times, user=st.sampled_from("ab")))
+runs = st.builds(
+    Ran, st.sampled_from(STATEMENTS), keys, st.tuples(times, times, st.sampled_from("ab")).map(lambda run: Run(*run))
+)
 others = (
-    st.builds(Withdrawn, keys, tables)
+    st.builds(Withdrawn, keys, tables, st.none())
     | st.builds(Removed, tables, times, st.booleans())
     | st.builds(Described, tables.map(lambda name: Dataset(name, DatasetKind.VIEW)), times)
 )
