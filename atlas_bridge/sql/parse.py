@@ -105,7 +105,7 @@ def _parse_as(sql: str, reader: Dialect, dialect: str) -> exp.Expr:
 
 
 def _trees(sql: str, reader: Dialect) -> list[exp.Expr | None]:
-    """A tokenizer and a parser take as long to make as a short statement to read. A pair that has failed is dropped."""
+    """Each thread keeps its tokenizer and parser, which are slow to make. A pair that has failed is dropped."""
     idle = vars(_tools)
     tokenizer, parser = tools = idle.pop(type(reader).__name__, None) or (reader.tokenizer(), reader.parser())
     trees = parser.parse(tokenizer.tokenize(sql), sql)

@@ -115,9 +115,8 @@ class Replay:
         self._stored_name = lru_cache(_CACHED)(partial(stored_name, connection=terms.connection))
         self._salt, self._has_passed = terms.salt, False
         self._batch = Merger()
-        self._logs: dict[
-            int, tuple[Step, list[Any]]
-        ] = {}  # of recalled reads, which are kept here so that their ids hold
+        # By the id of a recalled read. Its step is kept here too, so that the id stays its own.
+        self._logs: dict[int, tuple[Step, list[Any]]] = {}
         self._taken: set[int] = set()  # keys that were replayed for this batch
         self._left_out: list[int] = []  # those of them that the checkpoint will not have
 

@@ -26,14 +26,13 @@ class _Model(NamedTuple):
     """A statement that stands for those that differ from it only in their dates."""
 
     statement: Statement
-    stamps: dated.Stamps
-    trusted: frozenset[int]  # which of them
+    dates: dated.Dates
 
     def redated(self, stamps: dated.Stamps) -> Statement:
-        old, exchange = self.statement, dated.exchanger(self.stamps, stamps)
+        old, exchange = self.statement, dated.exchanger(self.dates.stamps, stamps)
         analysis = old.analysis._replace(effects=tuple([dated.redated(effect, exchange) for effect in old.effects]))
         text = Text(old.text.shape, exchange(old.text.sql))
-        return Statement(analysis, text, old.signs, old.answers, dated.Dates(stamps, self.trusted))
+        return Statement(analysis, text, old.signs, old.answers, self.dates._replace(stamps=stamps))
 
 
 class Analyses:
@@ -57,7 +56,7 @@ class Analyses:
         model = self._models.get((general, key[1])) if stamps else None
         if model and not self._holds(model.statement):
             model = None
-        if model and dated.differing(model.stamps, stamps) <= model.trusted:
+        if model and dated.is_trusted(model.dates, stamps):
             return model.redated(stamps)  # not kept, as its dates will hardly come again
         statement = self._analyse(sql)
         if stamps:
@@ -100,10 +99,10 @@ class Analyses:
         if model:
             guess = model.redated(stamps)
             if all(getattr(guess, part) == getattr(parsed, part) for part in ("analysis", "text", "signs", "answers")):
-                trusted = model.trusted | dated.differing(model.stamps, stamps)
+                trusted = model.dates.trusted | dated.differing(model.dates.stamps, stamps)
         if len(self._models) >= _MAX_MODELS:
             del self._models[next(iter(self._models))]
-        self._models[key] = _Model(parsed, stamps, trusted)
+        self._models[key] = _Model(parsed, dated.Dates(stamps, trusted))
 
     def _analyse(self, sql: str) -> Statement:
         dialect = self._scope.dialect

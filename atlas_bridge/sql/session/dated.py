@@ -34,6 +34,11 @@ def undated(key: str) -> tuple[str, Stamps]:
     return "\2".join(parts), stamps
 
 
+def is_trusted(known: Dates, stamps: Stamps) -> bool:
+    """Whether a statement with these dates may be made from the one that has the known ones."""
+    return differing(known.stamps, stamps) <= known.trusted
+
+
 def differing(old: Stamps, new: Stamps) -> frozenset[int]:
     return frozenset(index for index, pair in enumerate(zip(old, new, strict=True)) if pair[0] != pair[1])
 

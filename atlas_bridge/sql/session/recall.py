@@ -45,9 +45,7 @@ class Recall:
             return written
         general, stamps = dated.undated(key[0])
         written = self._writes.get((general, *key[1:])) if stamps else None
-        if not (written and written.dates and self._name):
-            return None
-        if not dated.differing(written.dates.stamps, stamps) <= written.dates.trusted:
+        if not (written and written.dates and self._name and dated.is_trusted(written.dates, stamps)):
             return None
         exchange = dated.exchanger(written.dates.stamps, stamps)
         for place in written.places:
