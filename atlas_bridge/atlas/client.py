@@ -3,7 +3,7 @@
 import logging
 import random
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from threading import Thread
 from time import sleep
@@ -95,7 +95,7 @@ class AtlasClient:
         )
         return retrying(self._attempt, method, path, body, params)
 
-    def post_together(self, path: str, bodies: Sequence[object]) -> list[Json | None]:
+    def post_together(self, path: str, bodies: Sequence[object], meanwhile: Callable[[], None]) -> list[Json | None]:
         """All at once, and each only once. None stands for any failure, which `call` can then retry or explain."""
         server, timeout = self._servers.choose(), self._settings.timeout
         replies: list[Json | None] = [None] * len(bodies)
@@ -115,6 +115,7 @@ class AtlasClient:
         with suppress(RuntimeError):  # as while Python shuts down
             for thread in threads:
                 thread.start()
+        meanwhile()
         for thread in filter(Thread.is_alive, threads):
             thread.join()
         return replies

@@ -37,6 +37,7 @@ class Sender:
         self._may_overlap = True
         self._unexplained = 0
         self._surprised = False
+        self._answers: list[tuple[_Request, Json]] = []  # overlapping ones are noted while the next are in flight
         self.done: dict[Key, str] = {}  # the action
         self.rejected: dict[Key, str] = {}  # the reason
         self.waiting: set[Key] = set()
@@ -46,6 +47,13 @@ class Sender:
         self.rejected.clear()
         self.waiting.clear()
         self._surprised = False
+        try:
+            self._send_all(changes, progress)
+        finally:
+            self._note_answers()
+        return self._surprised
+
+    def _send_all(self, changes: list[Change], progress: Progress) -> None:
         sent = 0
         for lanes in stages(changes, self._client.parallel_requests):
             while any(lanes):
@@ -55,7 +63,6 @@ class Sender:
                     self._send(batch)
                 sent += sum(map(len, batches))
                 progress("Publishing", sent, len(changes))
-        return self._surprised
 
     def _send_together(self, batches: list[list[Change]]) -> list[list[Change]]:
         """Returns those that failed, for whatever reason. From then on, requests go one at a time."""
@@ -63,10 +70,10 @@ class Sender:
         self._ledger.expect({key: note for request in requests for key, note in request.notes.items()})
         with turn_to_create(self._client.url):
             began = time.monotonic()
-            replies = self._client.post_together(_BULK, [request.body for request in requests])
+            replies = self._client.post_together(_BULK, [request.body for request in requests], self._note_answers)
             seconds = time.monotonic() - began
         answers = list(zip(requests, replies, strict=True))
-        self._accept([(request, reply) for request, reply in answers if reply])
+        self._answers = [(request, reply) for request, reply in answers if reply]
         failed = [request.batch for request, reply in answers if not reply]
         self._may_overlap = not failed
         if requests and not failed:
@@ -74,6 +81,7 @@ class Sender:
         return failed
 
     def _send(self, changes: list[Change]) -> None:
+        self._note_answers()
         batch = self._ready(changes)
         if not batch:
             return
@@ -93,7 +101,8 @@ class Sender:
                 return
         else:
             self._pace.took(len(batch), _work(batch), time.monotonic() - began)
-            self._accept([(request, reply)])
+            self._answers = [(request, reply)]
+            self._note_answers()
             return
         self._send(batch[: len(batch) // 2])
         self._send(batch[len(batch) // 2 :])
@@ -145,7 +154,8 @@ class Sender:
             return {"typeName": type_name, "guid": guids[key]}
         return {"typeName": type_name, "uniqueAttributes": {"qualifiedName": key.name}}
 
-    def _accept(self, answers: list[tuple[_Request, Json]]) -> None:
+    def _note_answers(self) -> None:
+        answers, self._answers = self._answers, []
         notes: dict[Key, Note] = {}
         lost = []
         for (batch, guids, _, expected), reply in answers:

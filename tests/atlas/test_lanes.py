@@ -1,11 +1,12 @@
 """Writes that are in flight together."""
 
 import threading
+from unittest import mock
 
 import pytest
 import requests
 
-from atlas_bridge.atlas import client, lanes, sending
+from atlas_bridge.atlas import client, lanes, loose_ends, sending
 from tests.atlas.shop import tags
 from tests.atlas.test_sending import holds, spoiled
 
@@ -98,6 +99,24 @@ def test_a_server_that_fails_under_overlap_gets_one_request_at_a_time(shop, atla
     assert (result.rejected, sum(len(turn) > 1 for turn in flights), pauses) == (0, 1, [])
     assert max(sizes[-4:]) >= min(size, 3)
     assert atlas.arrows("rdbms_column", shop.t("t0.x")) == arrows(shop, 4)
+
+
+@pytest.mark.parametrize("turns", [1, 3])
+def test_all_that_was_answered_is_noted_when_a_publish_is_stopped(shop, flights, turns):
+    chain(shop, 12)
+    sent, take = [], sending.next_batches
+
+    def take_or_stop(*arguments):
+        if sum(len(turn) > 1 for turn in flights) == turns:
+            raise KeyboardInterrupt
+        sent.extend(batches := take(*arguments))
+        return batches
+
+    with mock.patch.object(sending, "next_batches", take_or_stop), pytest.raises(KeyboardInterrupt):
+        shop.publish(batch_size=3)
+    with mock.patch.object(loose_ends, "_note") as doubted:
+        assert shop.publish().unchanged == sum(map(len, sent))
+    assert not doubted.called
 
 
 def test_requests_in_flight_share_one_login(shop, flights, monkeypatch):
