@@ -68,8 +68,11 @@ _HOLDS_BODY = re.compile(r"\b(?:PROC|PROCEDURE|FUNCTION|TRIGGER|VIEW)\b")
 _TRUNCATED = Problem("truncated", "The statement is cut short. Export the log with each statement's whole text.")
 
 
-def analyse(sql: str, env: Env) -> Analysis:
-    """The effects of one statement. Bad SQL gives a problem, never an exception."""
+def analyse(sql: str, env: Env, brief: bool = False) -> Analysis:
+    """The effects of one statement. Bad SQL gives a problem, never an exception.
+
+    If `brief`, a query whose rows go to the client may have one nameless column, with the sources of all.
+    """
     keys = (token.key for token in scan(sql, env.dialect) if token.kind is not TokenKind.COMMENT)
     word = next((key for key in keys if key not in (";", "\ufeff")), "")
     if not word:
@@ -78,12 +81,12 @@ def analyse(sql: str, env: Env) -> Analysis:
         word = "CREATE"
     with quiet():
         try:
-            return _read(sql, word, env)
+            return _read(sql, word, env, brief)
         except Unreadable as error:
             return _salvage(sql, _TYPES.get(word, StatementType.OTHER), error.problem, env)
 
 
-def _read(sql: str, word: str, env: Env) -> Analysis:
+def _read(sql: str, word: str, env: Env, brief: bool) -> Analysis:
     if env.dialect in TSQL and _is_batch(cursor := Cursor(sql, env, [])):
         return routines.block(cursor)
     if word in INERT:
@@ -103,7 +106,7 @@ def _read(sql: str, word: str, env: Env) -> Analysis:
     if (_FORGIVEN_END.search(lower[-20:]) or sql.count("(") > sql.count(")")) and looks_truncated(sql, env.dialect):
         raise unparsable(env.dialect, "it is cut short")
     tree = parse(sql, env)
-    if analysis := functions.called(tree, env) or analyse_tree(tree, env):
+    if analysis := functions.called(tree, env) or analyse_tree(tree, env, brief):
         return analysis
     raise unparsable(env.dialect, "it is not a whole statement")
 

@@ -1,8 +1,8 @@
 """The parent's end of the process that analyses statements. worker.py is the other end.
 
 They exchange pickles over the child's standard input and output. First the time limit goes in, and what went wrong in
-starting comes out, if anything did. Then for each statement come questions and their answers, and last an `Analysis`.
-A scout is sent pickles instead, and sends one back (see session/scout.py).
+starting comes out, if anything did. Then come statements (see asking.py). A scout is sent pickles instead, and sends
+one back (see session/scout.py).
 """
 
 import os
@@ -15,9 +15,11 @@ import time
 import weakref
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from atlas_bridge.model.errors import BridgeError
+from atlas_bridge.sql.asking import Answerer
 from atlas_bridge.sql.effects import Analysis, Env
 
 # Not multiprocessing, whose children import the user's main script again.
@@ -68,6 +70,7 @@ class Child:
             _widen(self._process)
         self._finalizer = weakref.finalize(self, _end, self._process, os.getpid())
         self._watchdog = _Watchdog(self._process)
+        self._answerer = Answerer()
         try:
             failure = self._exchange(seconds, _START_SECONDS)
         except Died:
@@ -88,13 +91,9 @@ class Child:
         found: bytes = self._exchange((briefing, errand), self._patience)
         return found
 
-    def analyse(self, sql: str, env: Env) -> Analysis:
+    def analyse(self, sql: str, env: Env, brief: bool) -> Analysis:
         """Raises `Died`."""
-        reply = self._exchange((sql, env.dialect), self._patience)
-        while not isinstance(reply, Analysis):
-            question, *arguments = reply
-            reply = self._exchange(getattr(env, question)(*arguments), self._patience)
-        return reply
+        return self._answerer.analyse(partial(self._exchange, seconds=self._patience), sql, env, brief)
 
     def _exchange(self, message: object, seconds: float) -> Any:
         process = self._process

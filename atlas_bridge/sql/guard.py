@@ -35,7 +35,7 @@ class Guard:
             self._child.close()
             self._child = None
 
-    def analyse(self, sql: str, env: Env) -> Analysis:
+    def analyse(self, sql: str, env: Env, brief: bool = False) -> Analysis:
         """The effects of one statement. Raises only what `env` does, or BridgeError if no child can be started."""
         sql = shrink(sql, env.dialect)
         if problem := limits.refusal(sql, env.dialect):
@@ -44,20 +44,20 @@ class Guard:
             from atlas_bridge.sql.analyse import analyse
 
             with suppress(Exception):  # the child has a deeper stack, and tells a fault of ours from one of `env`
-                return analyse(sql, env)
-        return self.in_child(sql, env)
+                return analyse(sql, env, brief)
+        return self.in_child(sql, env, brief)
 
-    def in_child(self, sql: str, env: Env) -> Analysis:
+    def in_child(self, sql: str, env: Env, brief: bool) -> Analysis:
         is_new = self._child is None
         self._child = self._child or Child(self._seconds)
         try:
-            return self._child.analyse(sql, env)
+            return self._child.analyse(sql, env, brief)
         except Died as death:
             self.close()
             if death.timed_out:
                 return _refused(limits.too_slow(self._seconds))
             # An older child may have been killed from outside, which is no fault of this statement.
-            return _refused(_CRASHED) if is_new else self.in_child(sql, env)
+            return _refused(_CRASHED) if is_new else self.in_child(sql, env, brief)
         except BaseException:
             self.close()  # it is in the middle of a statement
             raise

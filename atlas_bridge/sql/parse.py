@@ -14,9 +14,9 @@ from sqlglot.errors import ParseError, SqlglotError
 
 from atlas_bridge.sql.effects import Env
 from atlas_bridge.sql.statements.cursor import Cursor, Unreadable, unparsable
-from atlas_bridge.sql.statements.repairs import MISREAD, repair
+from atlas_bridge.sql.statements.repairs import is_misread, repair
 from atlas_bridge.sql.statements.templates import without_templates
-from atlas_bridge.sql.text.lexer import TokenKind, skip_comments, tokens
+from atlas_bridge.sql.text.lexer import TokenKind, tokens
 
 # Generic SQL is read by the first of these that accepts it. Those that take "x" for a string come last.
 _GENERIC = ("", "postgres", "snowflake", "tsql", "oracle", "trino", "duckdb", "databricks", "bigquery", "mysql")
@@ -50,7 +50,7 @@ def parse(sql: str, env: Env) -> exp.Expr:
     """The tree of one statement. Raises `Unreadable`."""
     if "${" in sql or "{{" in sql:
         sql = without_templates(Cursor(sql, env, []))
-    if MISREAD.match(sql, skip_comments(sql, env.dialect)):
+    if is_misread(sql, env.dialect):
         sql = repair(sql, env)
     readers = _readers(env.dialect)
     if env.dialect == "generic" and _TYPE_FIRST.search(sql):

@@ -12,6 +12,7 @@ from atlas_bridge.model.errors import BridgeError
 
 VERSION = 1
 V = TypeVar("V")
+_CONSTANTS = {None: "null", True: "true", False: "false"}
 
 
 class Codec:
@@ -53,8 +54,8 @@ def _encode(value: Any, done: dict[int, str]) -> str:
     kind: type = type(value)
     if kind is str:
         return encode_basestring_ascii(value)
-    if value is None:
-        return "null"
+    if value is None or kind is bool:
+        return _CONSTANTS[value]
     if id(value) in done:
         return done[id(value)]
     if isinstance(value, Enum):

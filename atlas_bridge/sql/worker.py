@@ -11,12 +11,12 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
-from atlas_bridge.model.paths import Location
 from atlas_bridge.model.problems import Problem
 from atlas_bridge.sql import limits
-from atlas_bridge.sql.effects import Analysis, Env, Parts, StatementType, Table
+from atlas_bridge.sql.asking import Question, RemoteEnv, Restarted, Task
+from atlas_bridge.sql.effects import Analysis, Env, StatementType
 from atlas_bridge.sql.guard import Guard
 
 _STACK_BYTES = 255 * 1024**2  # the most that Windows gives. Only what is used takes memory
@@ -40,32 +40,6 @@ class _Channel:
         self._output.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
         self._output.flush()
         return self.receive()
-
-
-class _RemoteEnv:
-    """Passes each question to the parent, once for a statement."""
-
-    def __init__(self, channel: _Channel, dialect: str) -> None:
-        self.dialect = dialect
-        self._channel = channel
-        self._answers: dict[tuple[object, ...], object] = {}
-
-    def table(self, parts: Parts) -> Table:
-        return cast(Table, self._ask("table", parts))
-
-    def new_table(self, parts: Parts, temporary: bool = False) -> Table:
-        return cast(Table, self._ask("new_table", parts, temporary))
-
-    def stage(self, parts: Parts) -> Location:
-        return cast(Location, self._ask("stage", parts))
-
-    def variable(self, name: str) -> str | None:
-        return cast(str | None, self._ask("variable", name))
-
-    def _ask(self, *question: object) -> object:
-        if question not in self._answers:
-            self._answers[question] = self._channel.exchange(question)
-        return self._answers[question]
 
 
 def main() -> None:
@@ -105,32 +79,39 @@ def _confine() -> None:
 class _Confined(Guard):
     """The guard of a process that may die."""
 
-    def __init__(self, analyse: Callable[[str, Env], Analysis], seconds: float) -> None:
+    def __init__(self, analyse: Callable[[str, Env, bool], Analysis], seconds: float) -> None:
         super().__init__(seconds=seconds)
         self._analyse = analyse
 
-    def in_child(self, sql: str, env: Env) -> Analysis:
+    def in_child(self, sql: str, env: Env, brief: bool) -> Analysis:
         if sys.platform != "win32":
             # The signal ends the process. A handler would never run while compiled code does.
             signal.setitimer(signal.ITIMER_PROF, self._seconds)
         try:
-            return self._analyse(sql, env)
+            return self._analyse(sql, env, brief)
         except Exception as error:
             return Analysis(StatementType.OTHER, problems=(_problem(error),))
 
 
 def _serve(channel: _Channel, guard: _Confined) -> None:
-    reply: object = None
+    remembered: dict[Question, object] = {}
+    message = channel.exchange(None)
     while True:
-        first, second = channel.exchange(reply)
-        if isinstance(first, str):
-            reply = guard.in_child(first, _RemoteEnv(channel, second))
+        if isinstance(message, Task):
+            env = RemoteEnv(channel.exchange, message, remembered)
+            try:
+                analysis = guard.in_child(message.sql, env, message.brief)
+            except Restarted as restart:
+                message = restart.task
+            else:
+                message = channel.exchange((env.assumed, analysis))
             continue
         from atlas_bridge.sql.session.scout import Scout
 
-        if first:
-            scout = Scout(pickle.loads(first), guard)
-        reply = pickle.dumps(scout.explore(*pickle.loads(second)), pickle.HIGHEST_PROTOCOL)
+        briefing, errand = message
+        if briefing:
+            scout = Scout(pickle.loads(briefing), guard)
+        message = channel.exchange(pickle.dumps(scout.explore(*pickle.loads(errand)), pickle.HIGHEST_PROTOCOL))
 
 
 def _problem(error: Exception) -> Problem:

@@ -18,6 +18,7 @@ from atlas_bridge.sources.queries.cluster import slices
 from atlas_bridge.sql import limits as statement_limits
 from atlas_bridge.sql.guard import Guard
 from atlas_bridge.sql.session import dated, limits, replayer
+from atlas_bridge.sql.session.cache import Analyses
 from atlas_bridge.sql.session.recall import Recall
 from atlas_bridge.sql.session.scout import Scout, briefing_of
 from atlas_bridge.sql.session.workers import Workers
@@ -29,6 +30,7 @@ from tests.logs import at, codes, line, runs, write
 TEMPLATES = [
     "SELECT * FROM {a} WHERE x IN ({n}, 7) AND y = '{day}'",
     "/* run {n} */ SELECT max(y) FROM {a} JOIN {b} USING (x) LIMIT {n}",
+    "SELECT x, z + 1 AS w, b.* FROM {a} a, {b} b ORDER BY 2",
     "SELECT * FROM {a}; INSERT INTO {b} SELECT * FROM {a}",
     "CREATE TEMPORARY TABLE {a} AS SELECT x + {n} AS x, y FROM {b}",
     "CREATE OR REPLACE TABLE {a} AS SELECT *, {n} AS z FROM {b}",
@@ -113,6 +115,7 @@ def mined(*patches, dialect="snowflake", **options):
 IN_PROCESS = (replayer, "Guard", lambda: Guard(eager=False))
 PLAIN = [
     (limits, "MAX_CACHE_BYTES", 0),
+    (replayer, "Analyses", lambda *arguments, brief: Analyses(*arguments, brief=False)),
     (Recall, "add", lambda *_: None),
     (digits.Keyer, "_learn", lambda *_: None),
     (dated, "undated", lambda key: (key, ())),
@@ -120,14 +123,21 @@ PLAIN = [
 SLICED = [(cluster, "application", near_cluster.application), (slices, "LEAST_WORK", 1)]
 
 
+@pytest.fixture(scope="module")
+def in_one_child():
+    """It remembers the answers that other logs gave."""
+    with Guard() as guard, mock.patch.object(guard, "close"):
+        yield replayer, "Guard", lambda: guard
+
+
 @settings(max_examples=45, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(logs())
-def test_every_fast_path_stores_what_the_plain_one_does(lines):
+def test_every_fast_path_stores_what_the_plain_one_does(in_one_child, lines):
     write("logs/1", *lines[:20])
     write("logs/2", *lines[20:])
     write("tables.json", json.dumps({"dw.s.u": ["x", "y"]}))
     plain = mined(IN_PROCESS, *PLAIN)
-    assert mined(IN_PROCESS) == plain
+    assert mined(in_one_child) == plain
     assert mined(IN_PROCESS, (engine, "Workers", NearScouts), workers=2) == plain
     assert mined(IN_PROCESS, *SLICED, engine="spark") == plain
 

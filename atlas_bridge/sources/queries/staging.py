@@ -46,7 +46,8 @@ class Staging:
         self._position = first_position
         self._db = sqlite3.connect("")
         self._db.executescript(
-            """PRAGMA journal_mode = OFF;
+            """PRAGMA page_size = 65536;
+               PRAGMA journal_mode = OFF;
                CREATE TABLE block (time INTEGER, position INTEGER, rows BLOB);
                CREATE TABLE nameless (object INTEGER, content INTEGER, position INTEGER);
                CREATE TABLE repeat (position INTEGER PRIMARY KEY, occurrence INTEGER)"""

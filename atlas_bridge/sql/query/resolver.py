@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from sqlglot import exp
+from sqlglot.dialects.dialect import Dialect
 from sqlglot.errors import ErrorLevel, SqlglotError
 
 from atlas_bridge.model.graph import EdgeKind
@@ -12,7 +14,7 @@ from atlas_bridge.sql.effects import Effect, Env, Output, Relation, Source
 from atlas_bridge.sql.query.ctes import add_scalars, with_ctes
 from atlas_bridge.sql.query.joins import read_from
 from atlas_bridge.sql.query.pivots import pivoted
-from atlas_bridge.sql.query.rows import Doubt, Field, Rows, Shape, Use, through, unknown_columns
+from atlas_bridge.sql.query.rows import NOTHING, Doubt, Field, Rows, Shape, Use, through, unknown_columns
 from atlas_bridge.sql.query.scope import Range, Scope, Statement
 from atlas_bridge.sql.query.selects import order, select
 from atlas_bridge.sql.query.sets import set_operation, values
@@ -43,11 +45,16 @@ class Resolver:
         """The outermost level, in which no name means anything yet."""
         return Scope(self._statement)
 
-    def resolve(self, tree: exp.Expr, *, defines: bool = False) -> Relation:
+    def resolve(self, tree: exp.Expr, *, defines: bool = False, brief: bool = False) -> Relation:
         """A query that `defines` a table or a view gives it the names that the database makes up."""
         with self.reading():
             rows = self.query(tree, self.scope())
-            return self.relation(rows._replace(shape=_all_named(rows.shape, self.env.dialect)) if defines else rows)
+            if defines:
+                rows = rows._replace(shape=_all_named(rows.shape, self.env.dialect))
+            elif brief:
+                together = Field("", NOTHING.union(*[field.uses for field in rows.shape.fields]))
+                rows = Rows(Shape([together, *rows.shape.rests]), rows.inputs, rows.indirect)
+            return self.relation(rows)
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -117,13 +124,16 @@ class Resolver:
             return copied.pop() if len(copied) == 1 else None
         dialect = self.env.dialect
         try:
-            sql = field.node.sql(
-                "" if dialect == "generic" else dialect, comments=False, unsupported_level=ErrorLevel.IGNORE
-            )
+            sql = _writer(dialect).generate(field.node, comments=False, unsupported_level=ErrorLevel.IGNORE)
         except (SqlglotError, RecursionError, AttributeError, IndexError, KeyError, TypeError, ValueError):
             return None  # sqlglot cannot write all that it reads, and the edges do not depend on it
         text = redact_expression(sql, dialect)
         return text if len(text) <= MAX_EXPRESSION else text[:MAX_EXPRESSION] + " ..."
+
+
+@cache
+def _writer(dialect: str) -> Dialect:
+    return Dialect.get_or_raise("" if dialect == "generic" else dialect)
 
 
 def _all_named(shape: Shape, dialect: str) -> Shape:

@@ -110,7 +110,11 @@ class Scope:
     def range(self, path: Sequence[str]) -> Range | None:
         """The FROM item that a qualifier names. Either may leave out the database and the schema."""
         for level in self.levels():
-            items = level.ranges.get(path[-1], ())
+            items = level.ranges.get(path[-1])
+            if not items:
+                continue
+            if len(items) == len(path) == 1:
+                return items[0]
             fitting = [i for i in items if all(a == b for a, b in zip(i.path[::-1], path[::-1], strict=False) if a)]
             if self.dialect in MYSQL and len({id(i.shape) for i in fitting if i.path == tuple(path)}) > 1:
                 message = f"Two tables are called {path[-1]}, but for the case. Give them aliases that differ more."

@@ -40,7 +40,7 @@ def select(node: exp.Expr, scope: Scope) -> Shape:
     if excluded := node.args.get("exclude"):
         shape = Shape(shape.without(column_name(name, scope.dialect) for name in excluded))
 
-    aliases = {field.name: field for entry, items in entries if not entry.is_star for field in Shape(items).fields}
+    aliases = {i.name: i for entry, items in entries if not entry.is_star for i in items if isinstance(i, Field)}
     if scope.dialect == "sqlite":
         scope.aliases.update(aliases)
     if scope.aliases and node.args.get("where"):  # WHERE comes before any aggregate is computed
@@ -80,6 +80,8 @@ def _entries(node: exp.Expr) -> list[exp.Expr]:
 
 
 def _entry(node: exp.Expr, scope: Scope) -> list[Item]:
+    if type(node) in (exp.Column, exp.Alias):  # as nearly all are
+        return items_of(node, scope)
     if isinstance(node, exp.Aliases):
         names = [column_name(name, scope.dialect) for name in node.expressions]
         if node.this.is_star:

@@ -38,8 +38,8 @@ class _Model(NamedTuple):
 class Analyses:
     """A cache with the least recently used texts first to go."""
 
-    def __init__(self, guard: Guard, scope: Scope) -> None:
-        self._guard, self._scope = guard, scope
+    def __init__(self, guard: Guard, scope: Scope, *, brief: bool) -> None:
+        self._guard, self._scope, self._brief = guard, scope, brief
         self._entries: OrderedDict[_Key, list[Statement]] = OrderedDict()
         self._models: dict[_Key, _Model] = {}
         self._bytes = 0
@@ -107,7 +107,7 @@ class Analyses:
     def _analyse(self, sql: str) -> Statement:
         dialect = self._scope.dialect
         recorder = _Recorder(self._scope, sql)
-        analysis = self._guard.analyse(sql, recorder)
+        analysis = self._guard.analyse(sql, recorder, self._brief)
         if recorder.listed:
             analysis = analysis._replace(effects=tuple(as_listed(e, recorder.listed) for e in analysis.effects))
         redacted = redact(sql, dialect)

@@ -14,13 +14,11 @@ from typing import NamedTuple
 from atlas_bridge.sql.effects import Env
 from atlas_bridge.sql.statements.cursor import Cursor
 from atlas_bridge.sql.text import TokenKind, syntax
+from atlas_bridge.sql.text.lexer import skip_comments
 
 # sqlglot accepts these, but not as what they are.
-MISREAD = re.compile(
-    r"(?:replace|lock|locking|table)\b|(?=with|delete)[\s\S]*\btop\b"
-    r"|[\s\S]*\s(?:into\s+temp\s*(?:\.|from\b)|stream\.)",
-    re.IGNORECASE,
-)
+_MISREAD_START = re.compile(r"(?:replace|lock|locking|table)\b|(?=with|delete).*top(?<!\wtop)\b", re.DOTALL)
+_MISREAD_WORDS = re.compile(r"into(?<=\sinto)\s+temp\s*(?:\.|from\b)"), re.compile(r"stream(?<=\sstream)\.")
 
 _MARKS = {TokenKind.STRING: "'", TokenKind.NUMBER: "0", TokenKind.QUOTED: '"'}
 _PIECES = {
@@ -139,6 +137,11 @@ _LISTS = (
     (re.compile(r"DELETE (?:FROM )?(.*? )(?:USING|FROM) "), _rule(r"\. \* ")),
     (re.compile(r"INSERT INTO [^(]*(\( (?>\S+ \. \S+ , |\S+ , )*+(?:\S+ \. )?\S+ \) )"), _rule(r"<word>\. ")),
 )
+
+
+def is_misread(sql: str, dialect: str) -> bool:
+    text = sql[skip_comments(sql, dialect) :].lower()
+    return bool(_MISREAD_START.match(text)) or any(words.search(text) for words in _MISREAD_WORDS)
 
 
 def repair(sql: str, env: Env) -> str:

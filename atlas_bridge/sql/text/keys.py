@@ -20,7 +20,7 @@ _QUERIES = words("SELECT WITH INSERT UPDATE DELETE MERGE VALUES REPLACE FROM ( S
 _HOLD_STATEMENTS = words("PROCEDURE PROC FUNCTION TASK PIPE TRIGGER EVENT RULE MACRO ALERT PACKAGE")
 _STAMP = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}|\d{4,}(?:[-/_:T.]\d+)*|(?<==)\d+")
 _CONSTANT = r"(?:\?|NULL|TRUE|FALSE)"
-_CONSTANTS = re.compile(rf"(?<=[(\[] ){_CONSTANT}(?> , {_CONSTANT})*+(?= [)\]])")
+_CONSTANTS = re.compile(rf"([(\[] ){_CONSTANT}(?> , {_CONSTANT})*+(?= [)\]])")
 _REPEATED_ROW = re.compile(r"(\((?>[^()]|\([^()]{0,200}+\)){0,2000}+\))(?> , \1)++")
 
 
@@ -79,7 +79,8 @@ def shape(redacted: str, dialect: str) -> str:
     ]
     text = " ".join(texts).removesuffix(" ;")
     if "?" in text:
-        text = _REPEATED_ROW.sub(r"\1", _CONSTANTS.sub("?", text))
+        text = _CONSTANTS.sub(r"\1?", text)
+        text = _REPEATED_ROW.sub(r"\1", text) if ") , (" in text else text
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 

@@ -20,6 +20,7 @@ _MAX_QUOTING = 4  # SQL in quotes, in SQL in quotes ...
 _BARE_SETTINGS = words("hive spark spark2 databricks")
 _BEFORE_SIGN = words("( [ , = < > <= >= <> != + - * / SELECT WHEN THEN ELSE AND OR BETWEEN")
 _ONLY_NAMES = re.compile(r"(?>[A-Za-z_]\w*+|[ .,()*+=<>])*+")
+_TWO_ITEMS = re.compile(r"\?\s*+,\s*+\?")  # much quicker to look for than a list
 _LIST = re.compile(r"(\b(?:IN\s*+\(|ARRAY\s*+\[)\s*+\?)(?>\s*+,\s*+\?)++", re.IGNORECASE)
 _ROWS = re.compile(
     r"(\((?>[\s,?]++|NULL\b|TRUE\b|FALSE\b)++\))(?>\s*+,\s*+\((?>[\s,?]++|NULL\b|TRUE\b|FALSE\b)++\))++", re.I
@@ -47,7 +48,8 @@ def redact(sql: str, dialect: str, *, keep_literals: bool = False) -> str:
         sql = shrink(sql[skip_comments(sql, dialect) :], dialect)
     text = _rewrite(sql[:MAX_REDACTED], dialect, _Mode.CREDENTIALS if keep_literals else _Mode.ALL).strip()
     if not keep_literals and "?" in text:
-        text = _ROWS.sub(r"\1", _LIST.sub(r"\1", text))
+        text = _LIST.sub(r"\1", text) if _TWO_ITEMS.search(text) else text
+        text = _ROWS.sub(r"\1", text)
     return text + " ..." if len(sql) > MAX_REDACTED else text
 
 

@@ -25,7 +25,7 @@ _READERS: dict[type, Callable[[exp.Expr, Scope, Resolver], Target]] = {
 _INTO_VARIABLES = ("oracle", "mysql", "snowflake", "teradata", "singlestore")
 
 
-def analyse_tree(tree: exp.Expr, env: Env) -> Analysis | None:
+def analyse_tree(tree: exp.Expr, env: Env, brief: bool) -> Analysis | None:
     """None when the tree is neither a query nor a write."""
     resolver = Resolver(env)
     kind = StatementType.DML
@@ -40,7 +40,7 @@ def analyse_tree(tree: exp.Expr, env: Env) -> Analysis | None:
         if unread := scope.rows(Shape()).inputs:
             resolver.effects.append(Select(Relation(unread)))
     elif isinstance(tree, exp.Query | exp.Values | exp.Pivot | exp.Table):
-        kind = _query(tree, resolver)
+        kind = _query(tree, resolver, brief)
     else:
         return None
     return Analysis(kind, tuple(resolver.effects), tuple(resolver.problems))
@@ -75,14 +75,14 @@ def _returned(returning: exp.Expr, target: Target, scope: Scope, resolver: Resol
     return scope.rows(shape)
 
 
-def _query(tree: exp.Expr, resolver: Resolver) -> StatementType:
+def _query(tree: exp.Expr, resolver: Resolver, brief: bool) -> StatementType:
     env, first = resolver.env, tree
     while isinstance(first, exp.SetOperation | exp.Subquery):
         first = first.this
     clause = first.args.get("into") if isinstance(first, exp.Select) else None
     named = clause and clause.this and env.dialect not in _INTO_VARIABLES and not clause.find(exp.Parameter)
     parts = table_parts(clause.this, env) if clause and named else None
-    rows = resolver.resolve(tree, defines=parts is not None)
+    rows = resolver.resolve(tree, defines=parts is not None, brief=brief)
     if not clause or parts is None:
         kind = StatementType.DML if resolver.effects else StatementType.SELECT
         resolver.effects.append(Select(rows))
