@@ -115,9 +115,12 @@ class AtlasClient:
         with suppress(RuntimeError):  # as while Python shuts down
             for thread in threads:
                 thread.start()
-        meanwhile()
-        for thread in filter(Thread.is_alive, threads):
-            thread.join()
+        try:
+            meanwhile()
+        except Exception:  # but Ctrl-C waits for no server
+            _join(threads)
+            raise
+        _join(threads)
         return replies
 
     def not_atlas(self, sign: str) -> BridgeError:
@@ -230,6 +233,11 @@ class AtlasClient:
             if secret and secret != settings.user:
                 text = text.replace(secret, "***")
         return " ".join(text.split())[:_LONGEST_REASON].rstrip(".")
+
+
+def _join(threads: list[Thread]) -> None:
+    for thread in filter(Thread.is_alive, threads):
+        thread.join()
 
 
 def _is_login_page(location: str) -> bool:

@@ -155,10 +155,9 @@ class Sender:
         return {"typeName": type_name, "uniqueAttributes": {"qualifiedName": key.name}}
 
     def _note_answers(self) -> None:
-        answers, self._answers = self._answers, []
         notes: dict[Key, Note] = {}
         lost = []
-        for (batch, guids, _, expected), reply in answers:
+        for (batch, guids, _, expected), reply in self._answers:
             self._unexplained = 0
             for change in batch:
                 key = change.entity.key
@@ -172,6 +171,7 @@ class Sender:
         self._survey.lost(lost)
         self._ledger.record(notes)
         self._ledger.answered(notes)
+        self._answers = []
         self._surprised |= bool(lost)
 
     def _reject(self, change: Change, refusal: Refused) -> None:

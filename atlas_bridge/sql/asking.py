@@ -14,6 +14,7 @@ from atlas_bridge.sql.effects import Analysis, Env, Parts, Table
 Question = tuple[Any, ...]  # a method of Env, and its arguments
 _MAX_REMEMBERED = 50_000  # columns, or the like
 _LEAST_SIZE = 10
+_LONGEST = 10_000  # characters. On a wrong assumption, a longer statement might run into the time limit
 
 
 class Task(NamedTuple):
@@ -33,7 +34,8 @@ class Answerer:
         self._size = 0
 
     def analyse(self, exchange: Callable[[object], Any], sql: str, env: Env, brief: bool) -> Analysis:
-        message: object = Task(sql, env.dialect, brief, True, self._forget() if self._size > _MAX_REMEMBERED else ())
+        forget = self._forget() if self._size > _MAX_REMEMBERED else ()
+        message: object = Task(sql, env.dialect, brief, len(sql) <= _LONGEST, forget)
         told = self._told
         while True:
             assumed, reply = exchange(message)
@@ -44,7 +46,8 @@ class Answerer:
             elif isinstance(reply, Analysis):
                 return reply
             else:
-                answer, is_steady = message = _ask(env, reply), reply not in self._unsteady
+                answer, is_steady = _ask(env, reply), reply not in self._unsteady
+                message = answer, is_steady
                 if is_steady:
                     told[reply] = answer
                     self._size += _size(answer)

@@ -1,12 +1,14 @@
 """Writes that are in flight together."""
 
 import threading
+import time
 from unittest import mock
 
 import pytest
 import requests
 
 from atlas_bridge.atlas import client, lanes, loose_ends, sending
+from atlas_bridge.atlas.ledger import Ledger
 from tests.atlas.shop import tags
 from tests.atlas.test_sending import holds, spoiled
 
@@ -117,6 +119,31 @@ def test_all_that_was_answered_is_noted_when_a_publish_is_stopped(shop, flights,
     with mock.patch.object(loose_ends, "_note") as doubted:
         assert shop.publish().unchanged == sum(map(len, sent))
     assert not doubted.called
+
+
+def test_a_store_that_fails_leaves_no_request_in_flight(shop, atlas, flights):
+    chain(shop, 12)
+    record, faults, out = Ledger.record, [OSError("disk full")], []
+
+    def slowly(entities, forward):
+        out.append(1)
+        time.sleep(0.02)
+        try:
+            return forward(entities)
+        finally:
+            out.pop()
+
+    def failing(self, notes):
+        if faults and sum(len(turn) > 1 for turn in flights) == 2:
+            raise faults.pop()
+        record(self, notes)
+
+    with spoiled(shop, slowly), mock.patch.object(Ledger, "record", failing), pytest.raises(OSError, match="disk full"):
+        shop.publish(batch_size=3)
+    assert not out
+    shop.publish()
+    assert atlas.arrows("rdbms_column", shop.t("t0.x")) == arrows(shop, 12)
+    assert shop.publish(reconcile=True).drift == []
 
 
 def test_requests_in_flight_share_one_login(shop, flights, monkeypatch):

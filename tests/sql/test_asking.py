@@ -66,3 +66,11 @@ def test_a_known_answer_is_not_waited_for_and_one_that_changes_costs_one_restart
             guard.analyse("SELECT * FROM c, b, a", World({"b": names}))
             counts.append(sent.call_count)
     assert counts == [4, 1, 5, 2, 2]
+
+
+def test_nothing_is_assumed_for_a_long_statement(guard):
+    sql = " UNION ALL ".join(["SELECT * FROM long"] * 500)
+    guard.analyse("SELECT * FROM long", World({}))
+    with mock.patch.object(Child, "_exchange", autospec=True, side_effect=Child._exchange) as sent:
+        guard.analyse(sql, World({}))
+    assert sent.call_count == 2

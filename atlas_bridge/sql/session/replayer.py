@@ -62,7 +62,7 @@ class Replayer:
         fallback = Defaults(database, (schema,) if schema else ())
         self.scope = Scope(dialect, catalog, self.registry.shared, fallback, stages_as_written=trace is not None)
         self._guard = guard or Guard()
-        self.analyses = Analyses(self._guard, self.scope, brief=trace is None)
+        self.analyses = Analyses(self._guard, self.scope, brief=trace is None)  # only a trace shows a read's columns
         self._interpreter = Interpreter(self.scope, self.analyses, self.registry, keep_literals, trace)
         self._recall = Recall(self.scope, path_name)
         self._trace = trace
