@@ -52,9 +52,9 @@ def parse(sql: str, env: Env) -> exp.Expr:
         sql = without_templates(Cursor(sql, env, []))
     if is_misread(sql, env.dialect):
         sql = repair(sql, env)
-    readers = _readers(env.dialect)
+    readers = sqlglot_dialects(env.dialect)
     if env.dialect == "generic" and _TYPE_FIRST.search(sql):
-        readers = (_readers("tsql")[0], *readers)
+        readers = (sqlglot_dialects("tsql")[0], *readers)
     if env.dialect == "generic" and _LONE_HASH.search(sql) and (tree := _with_hash(sql)):
         return tree
     try:
@@ -77,14 +77,15 @@ def _with_hash(sql: str) -> exp.Expr | None:
     trees = []
     for name in ("mysql", "postgres"):
         with suppress(Unreadable):
-            trees.append(_parse_as(sql, _readers(name)[0], "generic"))
+            trees.append(_parse_as(sql, sqlglot_dialects(name)[0], "generic"))
     if len(trees) != 1:
         raise unparsable("generic", "its # may begin a comment or be an operator")
     return trees[0]
 
 
 @cache
-def _readers(dialect: str) -> tuple[Dialect, ...]:
+def sqlglot_dialects(dialect: str) -> tuple[Dialect, ...]:
+    """Its own, and then those that get a try at what that refuses."""
     relatives = _RELATIVES.get(dialect) or _BY_QUOTES[tokens('"x"', dialect)[0].kind]
     names = _GENERIC if dialect == "generic" else dict.fromkeys((dialect, *relatives))
     return tuple(Dialect.get_or_raise(name) for name in names)

@@ -1,6 +1,7 @@
 import json
 from itertools import pairwise
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import given, settings
@@ -271,10 +272,7 @@ def test_a_log_cut_into_runs_gives_the_graph_of_the_whole(tmp_path_factory, cuts
     assert set(runs(graph(folder / "one"))) == {("a", "b"), ("b", "dw.other.v")}
 
 
-@pytest.mark.parametrize("commits", [1, 2, 3, 4, 5])
-def test_a_run_that_stops_after_any_batch_is_finished_by_the_next(monkeypatch, commits):
-    write("logs/1", *STORY)
-    mine(store="undisturbed")
+def stopping_after(commits):
     allowed, commit = iter(range(commits)), Writer.write
 
     def stopping(self, records):
@@ -282,11 +280,17 @@ def test_a_run_that_stops_after_any_batch_is_finished_by_the_next(monkeypatch, c
             raise KeyboardInterrupt
         commit(self, records)
 
+    return mock.patch.object(Writer, "write", stopping)
+
+
+@pytest.mark.parametrize("commits", [1, 2, 3, 4, 5])
+def test_a_run_that_stops_after_any_batch_is_finished_by_the_next(monkeypatch, commits):
+    write("logs/1", *STORY)
+    mine(store="undisturbed")
     with monkeypatch.context() as patch:
         patch.setattr(staging, "_CHUNK_ROWS", 2)
         patch.setattr(replay, "BATCH_RECORDS", 1)
-        patch.setattr(Writer, "write", stopping)
-        with pytest.raises(KeyboardInterrupt):
+        with stopping_after(commits), pytest.raises(KeyboardInterrupt):
             mine()
     mine()
     assert graph() == graph("undisturbed")

@@ -9,22 +9,11 @@ from hypothesis import strategies as st
 
 from atlas_bridge import Bridge
 from atlas_bridge.sources.queries import replay, staging
-from atlas_bridge.store.writer import Writer
 from tests.bridge.test_fast_paths import IN_PROCESS, logs
+from tests.bridge.test_mining import stopping_after
 from tests.logs import write
 
 _STORES = count()
-
-
-def stopping_after(commits):
-    allowed, commit = iter(range(commits)), Writer.write
-
-    def stopping(self, records):
-        if next(allowed, None) is None:
-            raise KeyboardInterrupt
-        commit(self, records)
-
-    return mock.patch.object(Writer, "write", stopping)
 
 
 def graph(before, after, commits, **options):

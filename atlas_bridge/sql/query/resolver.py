@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
 
 from sqlglot import exp
-from sqlglot.dialects.dialect import Dialect
 from sqlglot.errors import ErrorLevel, SqlglotError
 
 from atlas_bridge.model.graph import EdgeKind
 from atlas_bridge.model.problems import Problem
 from atlas_bridge.sql.effects import Effect, Env, Output, Relation, Source
+from atlas_bridge.sql.parse import sqlglot_dialects
 from atlas_bridge.sql.query.ctes import add_scalars, with_ctes
 from atlas_bridge.sql.query.joins import read_from
 from atlas_bridge.sql.query.pivots import pivoted
@@ -124,16 +123,11 @@ class Resolver:
             return copied.pop() if len(copied) == 1 else None
         dialect = self.env.dialect
         try:
-            sql = _writer(dialect).generate(field.node, comments=False, unsupported_level=ErrorLevel.IGNORE)
+            sql = sqlglot_dialects(dialect)[0].generate(field.node, comments=False, unsupported_level=ErrorLevel.IGNORE)
         except (SqlglotError, RecursionError, AttributeError, IndexError, KeyError, TypeError, ValueError):
             return None  # sqlglot cannot write all that it reads, and the edges do not depend on it
         text = redact_expression(sql, dialect)
         return text if len(text) <= MAX_EXPRESSION else text[:MAX_EXPRESSION] + " ..."
-
-
-@cache
-def _writer(dialect: str) -> Dialect:
-    return Dialect.get_or_raise("" if dialect == "generic" else dialect)
 
 
 def _all_named(shape: Shape, dialect: str) -> Shape:

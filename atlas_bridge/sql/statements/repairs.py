@@ -16,7 +16,7 @@ from atlas_bridge.sql.statements.cursor import Cursor
 from atlas_bridge.sql.text import TokenKind, syntax
 from atlas_bridge.sql.text.lexer import skip_comments
 
-# sqlglot accepts these, but not as what they are.
+# sqlglot accepts these, but not as what they are. A word comes before its look-behind, which makes it quick to find.
 _MISREAD_START = re.compile(r"(?:replace|lock|locking|table)\b|(?=with|delete).*top(?<!\wtop)\b", re.DOTALL)
 _MISREAD_WORDS = re.compile(r"into(?<=\sinto)\s+temp\s*(?:\.|from\b)"), re.compile(r"stream(?<=\sstream)\.")
 
